@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS include/meshfold/meshfold.h version REGEX "^#define MFL_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(meshfold VERSION ${version} LANGUAGES C)
+
+option(MESHFOLD_TESTS "Build the tests (needs cmocka)" OFF)
+option(MESHFOLD_WERROR "Treat warnings as errors" OFF)
+set(MESHFOLD_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if there is a toolkit")
+set(MESHFOLD_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+
+include(cmake/Compiler.cmake)
+include(cmake/Cuda.cmake)
+find_package(Threads REQUIRED)
+
+# The library's objects. Tests of internals link these; everything else links the shared library.
+add_library(meshfold_objects OBJECT)
+target_include_directories(meshfold_objects PUBLIC include src)
+target_link_libraries(meshfold_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+if(MESHFOLD_HAS_CUDA)
+  target_compile_definitions(meshfold_objects PUBLIC MFL_HAS_CUDA)
+  target_link_libraries(meshfold_objects PUBLIC CUDA::cudart_static)
+endif()
+
+# The layers, lowest first. A folder includes only from those before it.
+set(MESHFOLD_LAYERS base gpu job reduce transport mesh collective graph stablehlo)
+foreach(layer IN LISTS MESHFOLD_LAYERS)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+add_library(meshfold SHARED)
+add_library(meshfold::meshfold ALIAS meshfold)
+target_link_libraries(meshfold PRIVATE meshfold_objects)
+target_include_directories(meshfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(meshfold PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+if(MESHFOLD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,28 @@
+/* Monotonic time and deadlines, in nanoseconds. */
+#ifndef MFL_BASE_CLOCK_H
+#define MFL_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MFL_MICROSECOND UINT64_C(1000)
+#define MFL_MILLISECOND UINT64_C(1000000)
+#define MFL_SECOND UINT64_C(1000000000)
+
+static inline uint64_t mfl_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * MFL_SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* A timeout of 0 means none. */
+static inline uint64_t mfl_deadline(uint64_t start, uint64_t timeout) {
+    return timeout ? start + timeout : UINT64_MAX;
+}
+
+static inline struct timespec mfl_timespec(uint64_t duration) {
+    const struct timespec span = {(time_t)(duration / MFL_SECOND), (long)(duration % MFL_SECOND)};
+    return span;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* The processor: its instruction sets, and how to spin on it. */
+#ifndef MFL_BASE_CPU_H
+#define MFL_BASE_CPU_H
+
+#include <stdbool.h>
+
+typedef enum mfl_isa { MFL_ISA_PORTABLE, MFL_ISA_AVX2, MFL_ISA_AVX512, MFL_ISA_COUNT } mfl_isa;
+
+const char *mfl_isa_name(mfl_isa isa);
+bool mfl_isa_supported(mfl_isa isa);
+
+/* How many cores' worth of time this process's control group allows; INT_MAX without a quota. */
+int mfl_cpu_quota(void);
+
+static inline void mfl_cpu_relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif

@@ -1,0 +1,3 @@
+if(MESHFOLD_HAS_CUDA)
+  target_sources(meshfold_objects PRIVATE runtime.c)
+endif()

@@ -1,0 +1,24 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# meshfold_test(NAME SOURCES file... [INTERNAL] [LIBRARIES target...] [LABELS label...])
+#
+# A cmocka program. An INTERNAL one links the library's objects and sees src/; the others see only
+# the public API. A program that exits with 77 has skipped, after printing why.
+#
+# Labels: "threads" runs its ranks as threads, so ThreadSanitizer can follow it; "gpu" needs a GPU.
+function(meshfold_test name)
+  cmake_parse_arguments(test INTERNAL "" "SOURCES;LIBRARIES;LABELS" ${ARGN})
+  add_executable(test_${name} ${test_SOURCES})
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(test_${name} PRIVATE PkgConfig::cmocka m ${test_LIBRARIES}
+                        $<IF:$<BOOL:${test_INTERNAL}>,meshfold_objects,meshfold>)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${test_LABELS}")
+endfunction()
+
+foreach(folder internal collective graph cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
