@@ -39,6 +39,8 @@ target_link_options(meshfold PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+add_subdirectory(cli)
+
 if(MESHFOLD_TESTS)
   enable_testing()
   add_subdirectory(tests)
