@@ -6,6 +6,7 @@ list(JOIN version . version)
 project(meshfold VERSION ${version} LANGUAGES C)
 
 option(MESHFOLD_TESTS "Build the tests (needs cmocka)" OFF)
+option(MESHFOLD_BENCH "Build the comparisons with MPI and NCCL" OFF)
 option(MESHFOLD_WERROR "Treat warnings as errors" OFF)
 set(MESHFOLD_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if there is a toolkit")
 set(MESHFOLD_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
@@ -40,6 +41,10 @@ target_link_options(meshfold PRIVATE
 set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_subdirectory(cli)
+
+if(MESHFOLD_BENCH)
+  add_subdirectory(bench)
+endif()
 
 if(MESHFOLD_TESTS)
   enable_testing()

@@ -51,6 +51,15 @@ int cli_parse_bytes(const char *option, const char *text, size_t *out) {
     return CLI_OK;
 }
 
+int cli_parse_seconds(const char *option, const char *text, double *out) {
+    char *end;
+    const double value = strtod(text, &end);
+    if (end == text || *end || !(value >= 0 && value <= 3600))
+        return cli_error(CLI_USAGE, "%s is \"%s\"; need a number from 0 to 3600", option, text);
+    *out = value;
+    return CLI_OK;
+}
+
 int cli_parse_choice(const char *option, const char *text, const char *const *names, int count,
                      int *out) {
     char list[512] = "";

@@ -45,6 +45,9 @@ int cli_parse_int(const char *option, const char *text, int least, int most, int
 /* A number of bytes with an optional binary suffix: "512", "64K", "16M", "1G". */
 int cli_parse_bytes(const char *option, const char *text, size_t *out);
 
+/* From 0 to an hour; fractions are allowed. */
+int cli_parse_seconds(const char *option, const char *text, double *out);
+
 /* One of `count` names; *out is its index. */
 int cli_parse_choice(const char *option, const char *text, const char *const *names, int count,
                      int *out);
