@@ -1,0 +1,4 @@
+#define VECTOR_BYTES 64
+#include "reduce/kernels.h"
+
+const mfl_kernels mfl_kernels_avx512 = {.isa = MFL_ISA_AVX512, .fold = fold, .stream = stream};
