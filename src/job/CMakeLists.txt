@@ -1,0 +1,2 @@
+target_sources(meshfold_objects PRIVATE
+  failure.c identity.c job.c liveness.c mail.c rendezvous.c segment.c socket.c wait.c)

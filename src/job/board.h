@@ -1,0 +1,64 @@
+/* The board: the one piece of memory that all ranks of a mesh share. It says who is there, who has
+ * gone, and whether and why the mesh has failed. */
+#ifndef MFL_JOB_BOARD_H
+#define MFL_JOB_BOARD_H
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "base/bits.h"
+#include "base/error.h"
+
+/* Raised with every change to what ranks share or send to each other. */
+enum { MFL_PROTOCOL = 1 };
+
+/* Where ranks sleep until another has news for them. */
+typedef struct mfl_bell {
+    _Alignas(2 * MFL_CACHE_LINE) _Atomic uint32_t rings; /* the futex */
+    _Atomic uint32_t sleepers;
+} mfl_bell;
+
+typedef enum mfl_presence {
+    MFL_AWAITED = 0,
+    MFL_PRESENT,
+    MFL_LEFT, /* destroyed its mesh */
+    MFL_DIED, /* its process ended without that */
+} mfl_presence;
+
+/* What a rank tells rank 0 about itself when it joins. */
+typedef struct mfl_profile {
+    uint64_t mailbox; /* a socket address */
+    uint64_t process; /* equal for threads of one process */
+    int pid;
+    int quota; /* in cores */
+    cpu_set_t cores;
+} mfl_profile;
+
+typedef struct mfl_verdict {
+    mfl_status status;
+    char message[MFL_MESSAGE_BYTES];
+} mfl_verdict;
+
+enum { MFL_NOTE_BYTES = 256 };
+
+/* One rank's part of the board. */
+typedef struct mfl_seat {
+    mfl_bell bell;
+    mfl_profile profile;
+    mfl_verdict verdict; /* written once, before the board's `failed` can point here */
+    /* Where this rank's kernels leave the cause of a failure, in their transport's format. */
+    _Alignas(MFL_CACHE_LINE) char note[MFL_NOTE_BYTES];
+} mfl_seat;
+
+typedef struct mfl_board {
+    /* 1 + the rank whose verdict came first; 0 while there is none. */
+    _Atomic uint32_t failed;
+    /* Tells kernels to stop. They can set it too, which they could not do for `failed`: a GPU has
+     * no atomic exchange on host memory over PCIe. */
+    _Atomic uint32_t alarm;
+    _Atomic uint32_t presence[MFL_MAX_RANKS];
+    mfl_seat seats[MFL_MAX_RANKS];
+} mfl_board;
+
+#endif

@@ -1,0 +1,60 @@
+/* The first cause of a mesh's failure, and the words for it.
+ *
+ * A rank writes its verdict in its own seat and only then competes for `failed`, so nobody ever
+ * waits for a message that a dying rank had half written. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "job/job.h"
+
+mfl_status mfl_job_verdict(const mfl_job *job) {
+    const mfl_verdict *first = &job->board->seats[atomic_load(&job->board->failed) - 1].verdict;
+    return mfl_fail(first->status, "%s", first->message);
+}
+
+mfl_status mfl_job_fail(mfl_job *job, mfl_status status) {
+    mfl_board *board = job->board;
+    while (atomic_flag_test_and_set(&job->verdict_lock)) /* against this rank's other threads */
+        sched_yield();
+    if (!atomic_load(&board->failed)) {
+        mfl_verdict *verdict = &board->seats[job->rank].verdict;
+        verdict->status = status;
+        snprintf(verdict->message, sizeof verdict->message, "%s", mfl_last_error());
+        uint32_t none = 0;
+        atomic_compare_exchange_strong(&board->failed, &none, (uint32_t)job->rank + 1);
+    }
+    atomic_flag_clear(&job->verdict_lock);
+    atomic_store(&board->alarm, 1);
+    return mfl_job_verdict(job);
+}
+
+mfl_status mfl_job_withdraw(mfl_job *job, mfl_status status) {
+    if (status == MFL_OK || atomic_load(&job->board->failed))
+        return status;
+    char own[MFL_MESSAGE_BYTES];
+    snprintf(own, sizeof own, "%s", mfl_last_error());
+    (void)mfl_job_fail(job, mfl_context(MFL_PEER_LOST, "rank %d gave up with %s", job->rank,
+                                        mfl_status_name(status)));
+    return mfl_fail(status, "%s", own);
+}
+
+mfl_status mfl_fail_timeout(int waiter, const int *missing, int missing_count, uint64_t timeout,
+                            const char *doing) {
+    enum { MOST_NAMED = 8 };
+    char names[MOST_NAMED * sizeof ", rank 127" + sizeof " and 127 more"];
+    size_t used = 0;
+    for (int i = 0; i < missing_count && i < MOST_NAMED; i++)
+        used += snprintf(names + used, sizeof names - used, "%srank %d", i ? ", " : "", missing[i]);
+    if (missing_count > MOST_NAMED)
+        snprintf(names + used, sizeof names - used, " and %d more", missing_count - MOST_NAMED);
+    return mfl_fail(MFL_TIMEOUT, "%s did not arrive within %g s at %s (seen by rank %d)", names,
+                    (double)timeout / MFL_SECOND, doing, waiter);
+}
+
+mfl_status mfl_fail_lost(const mfl_job *job, int waiter, int lost, const char *doing) {
+    const bool left = atomic_load(&job->board->presence[lost]) == MFL_LEFT;
+    return mfl_fail(MFL_PEER_LOST, "rank %d (process %d) %s before finishing %s (seen by rank %d)",
+                    lost, job->board->seats[lost].profile.pid,
+                    left ? "destroyed its mesh" : "died or exited", doing, waiter);
+}

@@ -1,0 +1,95 @@
+/* Making and unmaking a job. */
+#include "job/job.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/cpu.h"
+#include "job/mail.h"
+#include "job/rendezvous.h"
+#include "job/segment.h"
+#include "job/socket.h"
+
+/* Containers that share a socket namespace may still reuse each other's process ids. */
+static uint64_t process_token(void) {
+    struct stat pid_namespace = {0};
+    (void)stat("/proc/self/ns/pid", &pid_namespace);
+    return mfl_hash(mfl_hash(0, pid_namespace.st_ino), (uint64_t)getpid());
+}
+
+static mfl_status open_profile(mfl_job *job, mfl_profile *profile) {
+    *profile = (mfl_profile){.process = process_token(), .pid = getpid(), .quota = mfl_cpu_quota()};
+    (void)sched_getaffinity(0, sizeof profile->cores, &profile->cores);
+    if (getrandom(&profile->mailbox, sizeof profile->mailbox, 0) != sizeof profile->mailbox ||
+        mfl_socket_listen(profile->mailbox, &job->mailbox) != MFL_IO_DONE)
+        return mfl_fail_errno("opening a socket");
+    return MFL_OK;
+}
+
+static void count_cores(mfl_job *job) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    int quota = INT_MAX;
+    for (int rank = 0; rank < job->size; rank++) {
+        const mfl_profile *profile = &job->board->seats[rank].profile;
+        CPU_OR(&cores, &cores, &profile->cores);
+        quota = profile->quota < quota ? profile->quota : quota;
+    }
+    job->rationed = quota < job->size && quota < CPU_COUNT(&cores);
+    job->crowded = job->rationed || CPU_COUNT(&cores) < job->size;
+}
+
+mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
+                        uint64_t timeout, mfl_job **out) {
+    *out = NULL;
+    mfl_job *job = malloc(sizeof *job);
+    if (!job)
+        return mfl_fail(MFL_NO_MEMORY, "allocating a job");
+    *job = (mfl_job){
+        .rank = identity->rank,
+        .size = identity->size,
+        .timeout = timeout,
+        .board_descriptor = -1,
+        .verdict_lock = ATOMIC_FLAG_INIT,
+        .own_life_writer = -1,
+        .mailbox = -1,
+        .letters_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    for (int rank = 0; rank < MFL_MAX_RANKS; rank++)
+        job->lives[rank] = -1;
+
+    mfl_profile profile;
+    mfl_status status = open_profile(job, &profile);
+    if (status == MFL_OK)
+        status = mfl_rendezvous(job, identity->job, attempt, terms, &profile);
+    if (status != MFL_OK) {
+        mfl_job_destroy(job);
+        return status;
+    }
+    count_cores(job);
+    *out = job;
+    return MFL_OK;
+}
+
+void mfl_job_leave(mfl_job *job) {
+    /* A forked child that destroys its copy of the mesh does not speak for its parent. */
+    if (job->board && job->board->seats[job->rank].profile.pid == getpid())
+        atomic_store(&job->board->presence[job->rank], MFL_LEFT);
+}
+
+void mfl_job_destroy(mfl_job *job) {
+    if (!job)
+        return;
+    mfl_job_leave(job);
+    mfl_mail_discard(job);
+    for (int rank = 0; rank < job->size; rank++)
+        mfl_close(&job->lives[rank]);
+    mfl_close(&job->own_life_writer);
+    mfl_close(&job->mailbox);
+    mfl_close(&job->board_descriptor);
+    mfl_segment_unmap(job->board);
+    free(job);
+}

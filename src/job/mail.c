@@ -1,0 +1,136 @@
+/* A letter is a connection that carries one packet. It waits in the kernel's backlog until its
+ * addressee looks, so mail needs no thread and no descriptor per peer. */
+#include "job/mail.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "job/segment.h"
+#include "job/socket.h"
+#include "job/wait.h"
+
+typedef struct packet {
+    uint64_t sender; /* its mailbox, which only the mesh's ranks have been told */
+    uint64_t tag;
+    char data[MFL_LETTER_BYTES];
+} packet;
+
+typedef struct mfl_letter {
+    struct mfl_letter *next;
+    int connection; /* -1 once the packet has been read */
+    int descriptor;
+    packet packet;
+} mfl_letter;
+
+static uint64_t mailbox_of(const mfl_job *job, int rank) {
+    return job->board->seats[rank].profile.mailbox;
+}
+
+mfl_status mfl_mail_send(mfl_job *job, int to, uint64_t tag, const void *data, size_t bytes,
+                         int descriptor, const char *doing) {
+    packet letter = {.sender = mailbox_of(job, job->rank), .tag = tag};
+    if (bytes)
+        memcpy(letter.data, data, bytes);
+    mfl_wait wait = mfl_wait_begin(job, NULL);
+    mfl_status status = MFL_OK;
+    int connection = -1;
+    while (status == MFL_OK) {
+        mfl_io io =
+            connection < 0 ? mfl_socket_connect(mailbox_of(job, to), &connection) : MFL_IO_DONE;
+        if (io == MFL_IO_DONE)
+            io = mfl_socket_send(connection, &letter, sizeof letter, descriptor);
+        if (io == MFL_IO_DONE)
+            break;
+        if (io == MFL_IO_ERROR) {
+            status = mfl_job_withdraw(job, mfl_fail_errno("%s: writing to rank %d", doing, to));
+        } else {
+            mfl_wait_for_socket(&wait, -1);
+            status = mfl_wait_judge(&wait, &to, 1, doing);
+        }
+    }
+    mfl_close(&connection);
+    return status;
+}
+
+static void drop(mfl_letter **link) {
+    mfl_letter *letter = *link;
+    *link = letter->next;
+    mfl_close(&letter->connection);
+    mfl_close(&letter->descriptor);
+    free(letter);
+}
+
+/* Takes in letters, oldest first, until the wanted one turns up; NULL if it has not come. */
+static mfl_status find(mfl_job *job, uint64_t sender, uint64_t tag, mfl_letter ***found,
+                       bool *unread) {
+    *found = NULL;
+    *unread = false;
+    for (mfl_letter **link = &job->letters;;) {
+        if (!*link) {
+            int connection;
+            const mfl_io io = mfl_socket_accept(job->mailbox, &connection);
+            if (io != MFL_IO_DONE)
+                return io == MFL_IO_ERROR ? mfl_fail_errno("accepting a connection") : MFL_OK;
+            *link = malloc(sizeof **link);
+            if (!*link) {
+                mfl_close(&connection);
+                return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
+            }
+            **link = (mfl_letter){.connection = connection, .descriptor = -1};
+        }
+        mfl_letter *letter = *link;
+        if (letter->connection >= 0) {
+            const mfl_io io = mfl_socket_receive(letter->connection, &letter->packet,
+                                                 sizeof letter->packet, &letter->descriptor);
+            if (io == MFL_IO_ERROR)
+                return mfl_fail_errno("reading from a peer");
+            if (io == MFL_IO_CLOSED) {
+                drop(link);
+                continue;
+            }
+            if (io == MFL_IO_DONE)
+                mfl_close(&letter->connection);
+            else
+                *unread = true;
+        }
+        if (letter->connection < 0 && letter->packet.sender == sender &&
+            letter->packet.tag == tag) {
+            *found = link;
+            return MFL_OK;
+        }
+        link = &letter->next;
+    }
+}
+
+mfl_status mfl_mail_receive(mfl_job *job, int from, uint64_t tag, void *data, size_t bytes,
+                            int *descriptor, const char *doing) {
+    mfl_wait wait = mfl_wait_begin(job, NULL);
+    for (;;) {
+        mfl_letter **found;
+        bool unread;
+        pthread_mutex_lock(&job->letters_lock);
+        const mfl_status status = find(job, mailbox_of(job, from), tag, &found, &unread);
+        if (found) {
+            if (bytes)
+                memcpy(data, (*found)->packet.data, bytes);
+            if (descriptor) {
+                *descriptor = (*found)->descriptor;
+                (*found)->descriptor = -1;
+            }
+            drop(found);
+        }
+        pthread_mutex_unlock(&job->letters_lock);
+        if (status != MFL_OK)
+            return mfl_job_withdraw(job, mfl_context(status, "%s", doing));
+        if (found)
+            return MFL_OK;
+        MFL_TRY(mfl_wait_judge(&wait, &from, 1, doing));
+        /* A letter whose packet is still to come will not make the mailbox readable again. */
+        mfl_wait_for_socket(&wait, unread ? -1 : job->mailbox);
+    }
+}
+
+void mfl_mail_discard(mfl_job *job) {
+    while (job->letters)
+        drop(&job->letters);
+}

@@ -1,0 +1,262 @@
+/* Rank 0 hosts, at an address made of the user, the job and the attempt. With each guest:
+ *
+ *     guest: a hello, with the guest's life
+ *     host:  a verdict, with the board if it is MFL_OK
+ *     host:  an introduction of the host, with its life
+ *     host:  once all have come, an introduction of each other rank, with its life
+ *
+ * Guests get the board early so that any of them can say who is missing. */
+#include "job/rendezvous.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "job/segment.h"
+#include "job/socket.h"
+#include "job/wait.h"
+
+/* After a failure the host stays this long, to tell those who come late why. */
+#define LINGER_TIME MFL_SECOND
+
+/* The first two fields, and the verdict that answers them, stay as they are in every protocol. */
+typedef struct hello {
+    int protocol;
+    int rank;
+    mfl_profile profile;
+    char job[MFL_JOB_NAME_BYTES];
+    char terms[MFL_TERMS_BYTES];
+} hello;
+
+typedef struct meeting {
+    mfl_job *job;
+    mfl_wait wait;
+    uint64_t address;
+    uint64_t closing_time; /* 0 until something has failed */
+    hello hello;           /* our own */
+    int life;              /* our own */
+    int connections[MFL_MAX_RANKS];
+    char doing[MFL_JOB_NAME_BYTES + 64];
+} meeting;
+
+static mfl_status judge_absentees(meeting *at) {
+    int missing[MFL_MAX_RANKS];
+    int count = 0;
+    for (int rank = 0; rank < at->job->size; rank++)
+        if (atomic_load(&at->job->board->presence[rank]) != MFL_PRESENT)
+            missing[count++] = rank;
+    return mfl_wait_judge(&at->wait, missing, count, at->doing);
+}
+
+/* ---- The host ---- */
+
+static mfl_status send_to(meeting *at, int guest, const void *data, size_t bytes, int descriptor) {
+    for (;;) {
+        const mfl_io io = mfl_socket_send(at->connections[guest], data, bytes, descriptor);
+        if (io == MFL_IO_DONE)
+            return MFL_OK;
+        if (io == MFL_IO_ERROR)
+            return mfl_job_withdraw(at->job, mfl_fail_errno("writing to rank %d", guest));
+        mfl_wait_for_socket(&at->wait, -1);
+        MFL_TRY(mfl_wait_judge(&at->wait, &guest, 1, at->doing));
+    }
+}
+
+static mfl_status introduce(meeting *at, int rank, int guest) {
+    const mfl_seat *seats = at->job->board->seats;
+    int life = at->job->lives[rank] >= 0 ? at->job->lives[rank] : at->life;
+    if (seats[rank].profile.process == seats[guest].profile.process)
+        life = -1;
+    return send_to(at, guest, &rank, sizeof rank, life);
+}
+
+static mfl_status vet(const meeting *at, const hello *guest) {
+    if (guest->protocol != MFL_PROTOCOL)
+        return mfl_fail(MFL_MISMATCH,
+                        "rank %d's library speaks protocol %d, but rank 0's speaks %d", guest->rank,
+                        guest->protocol, MFL_PROTOCOL);
+    if (strcmp(guest->terms, at->hello.terms) != 0)
+        return mfl_fail(MFL_MISMATCH, "rank 0 makes %s, but rank %d makes %s", at->hello.terms,
+                        guest->rank, guest->terms);
+    if (guest->rank < 1 || guest->rank >= at->job->size || at->connections[guest->rank] >= 0)
+        return mfl_fail(MFL_MISMATCH, "two processes claim to be rank %d of job \"%s\"",
+                        guest->rank, at->hello.job);
+    return MFL_OK;
+}
+
+static mfl_status seat(meeting *at, const hello *guest, int *connection, int *life) {
+    mfl_job *job = at->job;
+    at->connections[guest->rank] = *connection;
+    *connection = -1;
+    if (guest->profile.process != at->hello.profile.process) {
+        job->lives[guest->rank] = *life;
+        *life = -1;
+    }
+    job->board->seats[guest->rank].profile = guest->profile;
+    atomic_store(&job->board->presence[guest->rank], MFL_PRESENT);
+    const mfl_verdict welcome = {.status = MFL_OK};
+    MFL_TRY(send_to(at, guest->rank, &welcome, sizeof welcome, job->board_descriptor));
+    return introduce(at, 0, guest->rank);
+}
+
+static bool keep_waiting(meeting *at) {
+    const mfl_status status = judge_absentees(at);
+    if (status != MFL_OK && !at->closing_time)
+        at->closing_time = mfl_now() + (status == MFL_TIMEOUT ? 0 : LINGER_TIME);
+    return status == MFL_OK || mfl_now() < at->closing_time;
+}
+
+/* Answers one connection, and tells whether a rank of this job was behind it. What goes wrong is
+ * recorded on the board. */
+static bool greet(meeting *at, int connection) {
+    hello guest;
+    int life;
+    mfl_io io;
+    while ((io = mfl_socket_receive(connection, &guest, sizeof guest, &life)) == MFL_IO_AGAIN &&
+           keep_waiting(at))
+        mfl_wait_for_socket(&at->wait, connection);
+    if (io == MFL_IO_ERROR)
+        (void)mfl_job_withdraw(at->job, mfl_fail_errno("reading from a peer"));
+    guest.job[sizeof guest.job - 1] = guest.terms[sizeof guest.terms - 1] = '\0';
+    const bool ours = io == MFL_IO_DONE &&
+                      (guest.protocol != MFL_PROTOCOL || strcmp(guest.job, at->hello.job) == 0);
+    if (ours) {
+        mfl_verdict verdict = {.status = vet(at, &guest)};
+        verdict.status =
+            verdict.status ? mfl_job_fail(at->job, verdict.status) : mfl_job_check(at->job);
+        if (verdict.status == MFL_OK) {
+            (void)seat(at, &guest, &connection, &life);
+        } else {
+            snprintf(verdict.message, sizeof verdict.message, "%s", mfl_last_error());
+            (void)mfl_socket_send(connection, &verdict, sizeof verdict, -1);
+        }
+    }
+    mfl_close(&connection);
+    mfl_close(&life);
+    return ours;
+}
+
+static mfl_status receive_guests(meeting *at, int door) {
+    for (int arrived = 1; arrived < at->job->size;) {
+        int connection;
+        const mfl_io io = mfl_socket_accept(door, &connection);
+        if (io == MFL_IO_ERROR)
+            return mfl_job_withdraw(at->job, mfl_fail_errno("accepting a connection"));
+        if (io == MFL_IO_DONE)
+            arrived += greet(at, connection);
+        else if (keep_waiting(at))
+            mfl_wait_for_socket(&at->wait, door);
+        else
+            break;
+    }
+    return mfl_job_check(at->job);
+}
+
+static mfl_status host(meeting *at) {
+    mfl_job *job = at->job;
+    MFL_TRY(mfl_segment_create("meshfold-board", sizeof *job->board, &job->board_descriptor));
+    MFL_TRY(mfl_segment_map(job->board_descriptor, sizeof *job->board, (void **)&job->board));
+    job->board->seats[0].profile = at->hello.profile;
+    atomic_store(&job->board->presence[0], MFL_PRESENT);
+    if (job->size == 1)
+        return MFL_OK;
+
+    int door;
+    const mfl_io io = mfl_socket_listen(at->address, &door);
+    if (io == MFL_IO_TAKEN)
+        return mfl_fail(MFL_INVALID, "another process is already rank 0 of job \"%s\"",
+                        at->hello.job);
+    if (io != MFL_IO_DONE)
+        return mfl_fail_errno("opening a socket");
+    mfl_status status = receive_guests(at, door);
+    mfl_close(&door);
+    for (int rank = 1; rank < job->size; rank++)
+        for (int guest = 1; guest < job->size && status == MFL_OK; guest++)
+            status = introduce(at, rank, guest);
+    return status;
+}
+
+/* ---- A guest ---- */
+
+/* Until the board comes there is nobody to tell, and only the clock to go by. */
+static mfl_status await_host(const meeting *at, uint64_t deadline, int socket) {
+    const int host_rank = 0;
+    if (mfl_now() >= deadline)
+        return mfl_fail_timeout(at->job->rank, &host_rank, 1, at->job->timeout, at->doing);
+    mfl_socket_poll(socket, 2 * MFL_MILLISECOND);
+    return MFL_OK;
+}
+
+static mfl_status obtain_board(meeting *at) {
+    mfl_job *job = at->job;
+    int *connection = &at->connections[0];
+    const uint64_t deadline = mfl_deadline(at->wait.start, job->timeout);
+    mfl_io io;
+    while ((io = mfl_socket_connect(at->address, connection)) != MFL_IO_DONE && io != MFL_IO_ERROR)
+        MFL_TRY(await_host(at, deadline, -1));
+    if (io == MFL_IO_DONE)
+        while ((io = mfl_socket_send(*connection, &at->hello, sizeof at->hello, at->life)) ==
+               MFL_IO_AGAIN)
+            MFL_TRY(await_host(at, deadline, -1));
+    mfl_verdict verdict;
+    if (io == MFL_IO_DONE)
+        while ((io = mfl_socket_receive(*connection, &verdict, sizeof verdict,
+                                        &job->board_descriptor)) == MFL_IO_AGAIN)
+            MFL_TRY(await_host(at, deadline, *connection));
+    if (io == MFL_IO_ERROR)
+        return mfl_fail_errno("reaching rank 0");
+    if (io != MFL_IO_DONE)
+        return mfl_fail(MFL_PEER_LOST, "rank 0 went away during %s", at->doing);
+    if (verdict.status != MFL_OK)
+        return mfl_fail(verdict.status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict.message);
+    return mfl_segment_map(job->board_descriptor, sizeof *job->board, (void **)&job->board);
+}
+
+static mfl_status visit(meeting *at) {
+    mfl_job *job = at->job;
+    MFL_TRY(obtain_board(at));
+    for (int introduced = 0; introduced < job->size;) {
+        int rank;
+        const mfl_io io =
+            mfl_socket_receive(at->connections[0], &rank, sizeof rank, &job->lives[introduced]);
+        const int host_rank = 0;
+        if (io == MFL_IO_DONE) {
+            introduced++;
+            continue;
+        }
+        if (io == MFL_IO_ERROR)
+            return mfl_job_withdraw(job, mfl_fail_errno("reading from rank 0"));
+        if (io == MFL_IO_CLOSED)
+            return mfl_job_fail(job, mfl_fail_lost(job, job->rank, host_rank, at->doing));
+        if (introduced <= 1)
+            MFL_TRY(judge_absentees(at));
+        MFL_TRY(mfl_wait_judge(&at->wait, &host_rank, 1, at->doing));
+        mfl_wait_for_socket(&at->wait, at->connections[0]);
+    }
+    return MFL_OK;
+}
+
+mfl_status mfl_rendezvous(mfl_job *job, const char *name, uint64_t attempt, const char *terms,
+                          const mfl_profile *profile) {
+    meeting at = {
+        .job = job,
+        .wait = mfl_wait_begin(job, NULL),
+        .address = mfl_hash(0, attempt),
+        .hello = {.protocol = MFL_PROTOCOL, .rank = job->rank, .profile = *profile},
+    };
+    at.wait.start = at.wait.reviewed = mfl_now();
+    for (const char *letter = name; *letter; letter++)
+        at.address = mfl_hash(at.address, (unsigned char)*letter);
+    for (int rank = 0; rank < job->size; rank++)
+        at.connections[rank] = -1;
+    snprintf(at.hello.job, sizeof at.hello.job, "%s", name);
+    snprintf(at.hello.terms, sizeof at.hello.terms, "%s", terms);
+    snprintf(at.doing, sizeof at.doing, "mfl_mesh_create for job \"%s\"", name);
+
+    MFL_TRY(mfl_life_open(job, &at.life));
+    const mfl_status status = job->rank == 0 ? host(&at) : visit(&at);
+    for (int rank = 0; rank < job->size; rank++)
+        mfl_close(&at.connections[rank]);
+    mfl_close(&at.life);
+    return status;
+}

@@ -1,0 +1,79 @@
+#include "job/wait.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "job/socket.h"
+
+/* A sleeper wakes this often to look for failures and deaths, so that neither has to find it. */
+#define REVIEW_INTERVAL (10 * MFL_MILLISECOND)
+
+/* Being woken costs tens of microseconds, which is little only after a wait of this length. */
+#define YIELD_TIME (2 * MFL_MILLISECOND)
+#define RATIONED_YIELD_TIME (5 * MFL_MICROSECOND)
+
+void mfl_bell_wake(mfl_bell *bell) {
+    atomic_fetch_add(&bell->rings, 1);
+    (void)syscall(SYS_futex, &bell->rings, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+static uint64_t read_clock(mfl_wait *wait) {
+    const uint64_t now = mfl_now();
+    if (!wait->start)
+        wait->start = wait->reviewed = now;
+    return now;
+}
+
+static void review(mfl_wait *wait, uint64_t now) {
+    mfl_job *job = wait->job;
+    (void)mfl_job_watch(job, -1, 0);
+    for (int rank = 0; rank < job->size; rank++)
+        wait->gone[rank / 64] |= (uint64_t)mfl_job_is_gone(job, rank) << rank % 64;
+    wait->expired = now >= mfl_deadline(wait->start, job->timeout);
+    wait->reviewed = now;
+}
+
+bool mfl_wait_pause_longer(mfl_wait *wait) {
+    const uint64_t now = read_clock(wait);
+    if (now - wait->reviewed >= REVIEW_INTERVAL) {
+        review(wait, now);
+        return true;
+    }
+    if (now - wait->start < (wait->job->rationed ? RATIONED_YIELD_TIME : YIELD_TIME)) {
+        sched_yield();
+        return false;
+    }
+    mfl_bell *bell = wait->bell;
+    if (wait->armed) {
+        const struct timespec nap = mfl_timespec(wait->reviewed + REVIEW_INTERVAL - now);
+        (void)syscall(SYS_futex, &bell->rings, FUTEX_WAIT, wait->rings, &nap, NULL, 0);
+    } else { /* the caller looks once more before the first sleep */
+        atomic_fetch_add(&bell->sleepers, 1);
+        atomic_thread_fence(memory_order_seq_cst); /* pairs with the one in mfl_bell_ring */
+        wait->armed = true;
+    }
+    wait->rings = atomic_load(&bell->rings);
+    return false;
+}
+
+void mfl_wait_for_socket(mfl_wait *wait, int socket) {
+    (void)read_clock(wait);
+    mfl_socket_poll(socket, socket < 0 ? MFL_MILLISECOND : REVIEW_INTERVAL);
+    review(wait, mfl_now());
+}
+
+mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_count,
+                          const char *doing) {
+    mfl_job *job = wait->job;
+    MFL_TRY(mfl_job_check(job));
+    for (int i = 0; i < missing_count; i++)
+        if (wait->gone[missing[i] / 64] >> missing[i] % 64 & 1)
+            return mfl_job_fail(job, mfl_fail_lost(job, job->rank, missing[i], doing));
+    if (wait->expired && missing_count > 0)
+        return mfl_job_fail(
+            job, mfl_fail_timeout(job->rank, missing, missing_count, job->timeout, doing));
+    return MFL_OK;
+}
