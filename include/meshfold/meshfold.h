@@ -82,7 +82,8 @@ MFL_API const char *mfl_op_name(mfl_op op);
 /* The loaded library's version, such as "0.1.0". */
 MFL_API const char *mfl_version(void);
 
-/* The instruction set that CPU reductions use: "avx512", "avx2" or "portable". */
+/* The instruction set that CPU reductions use: "avx512", "avx2" or "portable".
+ * NULL, with an error message, if MESHFOLD_ISA asks for one that cannot be used. */
 MFL_API const char *mfl_instruction_set(void);
 
 /* The GPU architectures built in, such as "80,90"; "" in a build without CUDA. */
@@ -279,7 +280,7 @@ MFL_API mfl_status mfl_collective_permute(mfl_group *group, const mfl_operand *o
 /* ---- Send and receive ----
  *
  * Messages between two ranks of a group arrive in the order sent, and a receive states the count
- * and type of its send. A finished send means only that its buffer is free; a large one waits for
+ * and type of its send. A finished send means only that its buffer is free; it may also wait for
  * its receive, so exchanges belong in one batch. MFL_INVALID sends nothing. */
 
 MFL_API mfl_status mfl_send(mfl_group *group, const void *src, size_t count, mfl_dtype dtype,

@@ -1,0 +1,2 @@
+target_sources(meshfold_objects PRIVATE
+  all_to_all_v.c arguments.c messages.c operands.c overlap.c single.c submit.c)

@@ -1,0 +1,103 @@
+/* Send and receive, alone and in batches. */
+#include "collective/arguments.h"
+#include "collective/overlap.h"
+
+static mfl_status describe(const mfl_transfer *transfer, const mfl_transfer *first,
+                           const char *buffer_name, mfl_message *message) {
+    if (transfer->struct_size != sizeof *transfer)
+        return mfl_fail(MFL_INVALID, "struct_size is %zu, not sizeof(mfl_transfer)",
+                        transfer->struct_size);
+    const mfl_group *group = transfer->group;
+    if (!group)
+        return mfl_fail(MFL_INVALID, "group is NULL");
+    if (group->mesh != first->group->mesh)
+        return mfl_fail(MFL_INVALID, "group belongs to another mesh than the first transfer's");
+    if (transfer->direction != MFL_SEND && transfer->direction != MFL_RECV)
+        return mfl_fail(MFL_INVALID, "direction is %d, which is no mfl_direction",
+                        (int)transfer->direction);
+    *message = (mfl_message){
+        .link = group->link,
+        .buffer = transfer->buffer,
+        .dtype = transfer->dtype,
+        .peer = transfer->peer,
+        .is_send = transfer->direction == MFL_SEND,
+    };
+    MFL_TRY(mfl_check_rank(group, "peer", transfer->peer));
+    MFL_TRY(mfl_check_count("count", transfer->count, transfer->dtype, &message->bytes));
+    return mfl_check_buffer(group->mesh, buffer_name, transfer->buffer, message->bytes,
+                            transfer->dtype);
+}
+
+static mfl_status check_overlap(mfl_group *locked, const mfl_message *messages, size_t count) {
+    mfl_extents extents;
+    MFL_TRY(mfl_extents_begin(locked, count, &extents));
+    for (size_t i = 0; i < count; i++)
+        mfl_extents_add(&extents, messages[i].buffer, (mfl_span){0, messages[i].bytes}, i,
+                        !messages[i].is_send);
+    mfl_extent pair[2];
+    if (!mfl_extents_conflict(&extents, pair))
+        return MFL_OK;
+    return mfl_fail(MFL_INVALID,
+                    "transfers[%u].buffer is received into and overlaps "
+                    "transfers[%u].buffer",
+                    pair[0].index, pair[1].index);
+}
+
+/* The batch's groups by rising address, the order in which every thread locks them. */
+static mfl_group *group_after(const mfl_transfer *transfers, size_t count,
+                              const mfl_group *previous) {
+    mfl_group *next = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t address = (uintptr_t)transfers[i].group;
+        if (address > (uintptr_t)previous && (!next || address < (uintptr_t)next))
+            next = transfers[i].group;
+    }
+    return next;
+}
+
+static mfl_status submit(const mfl_transfer *transfers, const mfl_message *messages, size_t count,
+                         void *stream) {
+    const mfl_mesh *mesh = transfers->group->mesh;
+    MFL_TRY(mfl_check_stream(mesh, stream));
+    for (mfl_group *group = NULL; (group = group_after(transfers, count, group));)
+        pthread_mutex_lock(&group->lock);
+    mfl_status status = check_overlap(transfers->group, messages, count);
+    if (status == MFL_OK)
+        status = mesh->transport->messages(mesh->port, messages, count, stream);
+    for (mfl_group *group = NULL; (group = group_after(transfers, count, group));)
+        pthread_mutex_unlock(&group->lock);
+    return status;
+}
+
+mfl_status mfl_send_recv(const mfl_transfer *transfers, size_t transfer_count, void *stream) {
+    if (transfer_count == 0)
+        return MFL_OK;
+    if (transfer_count > MFL_MAX_TRANSFERS)
+        return mfl_fail(MFL_INVALID, "transfer_count is %zu; a batch takes at most %d",
+                        transfer_count, MFL_MAX_TRANSFERS);
+    if (!transfers)
+        return mfl_fail(MFL_INVALID, "transfers is NULL");
+    mfl_message messages[MFL_MAX_TRANSFERS];
+    for (size_t i = 0; i < transfer_count; i++)
+        if (describe(&transfers[i], transfers, "buffer", &messages[i]) != MFL_OK)
+            return mfl_context(MFL_INVALID, "transfers[%zu]", i);
+    return submit(transfers, messages, transfer_count, stream);
+}
+
+static mfl_status submit_one(mfl_transfer transfer, mfl_kind kind, const char *buffer_name,
+                             void *stream) {
+    mfl_message message;
+    if (describe(&transfer, &transfer, buffer_name, &message) != MFL_OK)
+        return mfl_context(MFL_INVALID, "%s", mfl_kind_name(kind));
+    return submit(&transfer, &message, 1, stream);
+}
+
+mfl_status mfl_send(mfl_group *group, const void *src, size_t count, mfl_dtype dtype, int peer,
+                    void *stream) {
+    return submit_one(mfl_make_send(group, src, count, dtype, peer), MFL_CALL_SEND, "src", stream);
+}
+
+mfl_status mfl_recv(mfl_group *group, void *dst, size_t count, mfl_dtype dtype, int peer,
+                    void *stream) {
+    return submit_one(mfl_make_recv(group, dst, count, dtype, peer), MFL_CALL_RECV, "dst", stream);
+}

@@ -1,0 +1,1 @@
+target_sources(meshfold_objects PRIVATE family.c group.c memory.c mesh.c options.c shape.c)

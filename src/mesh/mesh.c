@@ -1,0 +1,130 @@
+#include "mesh/mesh.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/setting.h"
+#include "mesh/family.h"
+
+static const mfl_transport *transport_for(mfl_device device) {
+    if (device == MFL_DEVICE_CPU)
+        return &mfl_transport_shm;
+#ifdef MFL_HAS_CUDA_SOON
+    return &mfl_transport_cuda;
+#else
+    return NULL;
+#endif
+}
+
+static uint64_t nanoseconds(double seconds) {
+    const double century = 100 * 365.25 * 24 * 3600; /* added to any clock, it does not overflow */
+    return seconds > 0 ? (uint64_t)((seconds < century ? seconds : century) * MFL_SECOND) + 1 : 0;
+}
+
+static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t attempt) {
+    char terms[MFL_TERMS_BYTES];
+    snprintf(terms, sizeof terms, "a %s mesh of shape \"%s\"",
+             options->device == MFL_DEVICE_CPU ? "CPU" : "CUDA",
+             mfl_shape_print(&mesh->shape).text);
+    MFL_TRY(mfl_job_join(&options->identity, attempt, terms, nanoseconds(options->timeout),
+                         &mesh->job));
+    mesh->everyone = (mfl_members){
+        .job = mesh->job, .rank = mesh->job->rank, .size = mesh->job->size, .name = "the mesh"};
+    for (int rank = 0; rank < mesh->job->size; rank++)
+        mesh->everyone.ranks[rank] = rank;
+    return mfl_job_withdraw(mesh->job, mesh->transport->open(&mesh->everyone, &mesh->settings,
+                                                             &mesh->heap, &mesh->port));
+}
+
+mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
+                         mfl_mesh **out) {
+    const mfl_transport *transport = transport_for(options->device);
+    if (!transport)
+        return mfl_fail(MFL_UNSUPPORTED, "this Meshfold was built without CUDA");
+    mfl_mesh *mesh = malloc(sizeof *mesh);
+    if (!mesh)
+        return mfl_fail(MFL_NO_MEMORY, "allocating a mesh");
+    *mesh = (mfl_mesh){
+        .shape = *shape,
+        .transport = transport,
+        .settings = options->port,
+        .heap = {.lock = PTHREAD_MUTEX_INITIALIZER},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .turn_ended = PTHREAD_COND_INITIALIZER,
+    };
+    const mfl_status status = join(mesh, options, attempt);
+    if (status != MFL_OK) {
+        mfl_mesh_destroy(mesh);
+        return status;
+    }
+    *out = mesh;
+    return MFL_OK;
+}
+
+mfl_status mfl_mesh_create(const char *shape_text, const mfl_options *given, mfl_mesh **out) {
+    if (!out)
+        return mfl_fail(MFL_INVALID, "out is NULL");
+    *out = NULL;
+    mfl_options options;
+    MFL_TRY(mfl_options_resolve(given, &options));
+    MFL_TRY(mfl_identity_complete(&options.identity));
+    if (options.device == MFL_DEVICE_CUDA && options.port.gpu < 0)
+        MFL_TRY(mfl_setting_int("MESHFOLD_GPU", 0, INT_MAX, &options.port.gpu));
+    mfl_shape shape;
+    MFL_TRY(mfl_shape_parse(shape_text, options.identity.size, &shape));
+    uint64_t attempt = 0;
+    if (options.identity.size > 1) /* a rank's meshes of its own concern no peer's count */
+        MFL_TRY(mfl_identity_count_mesh(&options.identity, &attempt));
+    return mfl_mesh_open(&shape, &options, attempt, out);
+}
+
+void mfl_mesh_destroy(mfl_mesh *mesh) {
+    if (!mesh)
+        return;
+    mfl_family_leave(mesh);
+    /* Leave after our last kernel, which peers may still need, and before freeing anything: that
+     * can wait for a peer's kernel in this process, which in turn would be waiting for us. */
+    for (mfl_group *group = mesh->groups; group; group = group->next)
+        mfl_group_drain(group);
+    if (mesh->job)
+        mfl_job_leave(mesh->job);
+    while (mesh->groups) {
+        mfl_group *group = mesh->groups;
+        mesh->groups = group->next;
+        mfl_group_close(group);
+    }
+    mfl_mesh_release_memory(mesh);
+    if (mesh->port)
+        mesh->transport->close(mesh->port);
+    mfl_job_destroy(mesh->job);
+    free(mesh);
+}
+
+int mfl_mesh_rank(const mfl_mesh *mesh) {
+    return mesh ? mesh->job->rank : -1;
+}
+
+int mfl_mesh_size(const mfl_mesh *mesh) {
+    return mesh ? mesh->job->size : 0;
+}
+
+int mfl_mesh_gpu(const mfl_mesh *mesh) {
+    return mesh ? mesh->settings.gpu : -1;
+}
+
+mfl_status mfl_mesh_check(mfl_mesh *mesh) {
+    return mesh ? mesh->transport->check(mesh->port) : mfl_fail(MFL_INVALID, "mesh is NULL");
+}
+
+void mfl_mesh_abort(mfl_mesh *mesh, const char *reason) {
+    if (!mesh)
+        return;
+    /* Before the check, which may overwrite what `reason` points to: mfl_last_error(). */
+    char message[MFL_MESSAGE_BYTES];
+    snprintf(message, sizeof message, "rank %d aborted the mesh%s%s", mesh->job->rank,
+             reason ? ": " : "", reason ? reason : "");
+    if (mfl_mesh_check(mesh) == MFL_OK)
+        (void)mfl_job_fail(mesh->job, mfl_fail(MFL_ABORTED, "%s", message));
+}

@@ -1,0 +1,47 @@
+/* What a mesh and a group are made of. */
+#ifndef MFL_MESH_MESH_H
+#define MFL_MESH_MESH_H
+
+#include "mesh/options.h"
+#include "mesh/shape.h"
+
+struct mfl_mesh {
+    mfl_job *job;
+    mfl_shape shape;
+    mfl_members everyone;
+    struct mfl_family *family; /* NULL unless one process made all ranks together */
+
+    const mfl_transport *transport;
+    mfl_port_settings settings;
+    void *port;
+    mfl_heap heap;
+
+    pthread_mutex_t lock; /* over the two lists */
+    pthread_cond_t turn_ended;
+    mfl_group *groups; /* oldest first */
+    struct mfl_turn *turns;
+};
+
+struct mfl_group {
+    mfl_group *next;
+    mfl_mesh *mesh;
+    mfl_members members;
+    bool by_axes;
+    mfl_axes axes;
+    bool claimed; /* handed to the caller; see family.h */
+
+    pthread_mutex_t lock; /* held during a call, which puts the group's calls in one order */
+    void *link;
+    void *scratch; /* for validating calls; grows only for more operands than ever before */
+    size_t scratch_bytes;
+};
+
+/* Makes one rank of a mesh; `attempt` tells apart the meshes of one job. */
+mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
+                         mfl_mesh **out);
+
+void mfl_group_drain(mfl_group *group);
+void mfl_group_close(mfl_group *group);
+void mfl_mesh_release_memory(mfl_mesh *mesh);
+
+#endif

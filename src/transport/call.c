@@ -1,0 +1,119 @@
+#include "transport/call.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+
+static mfl_span block(const mfl_call *call, const size_t *counts, const size_t *offsets, int peer) {
+    if (!counts)
+        return (mfl_span){peer * call->bytes, call->bytes};
+    const size_t size = mfl_element_bytes(call->signature.dtype);
+    return (mfl_span){counts[peer] ? offsets[peer] * size : 0, counts[peer] * size};
+}
+
+mfl_span mfl_call_sent(const mfl_call *call, int peer) {
+    return block(call, call->send_counts, call->send_offsets, peer);
+}
+
+mfl_span mfl_call_received(const mfl_call *call, int peer) {
+    return block(call, call->recv_counts, call->recv_offsets, peer);
+}
+
+static uint64_t hash_block(int sender, int receiver, size_t count) {
+    return mfl_hash(mfl_hash(0, (uint64_t)sender * MFL_MAX_RANKS + receiver), count);
+}
+
+uint64_t mfl_call_balance(const mfl_call *call, int rank, int size) {
+    uint64_t balance = 0;
+    for (int peer = 0; peer < size; peer++)
+        balance += hash_block(rank, peer, call->send_counts[peer]) -
+                   hash_block(peer, rank, call->recv_counts[peer]);
+    return balance;
+}
+
+const char *mfl_kind_name(mfl_kind kind) {
+    switch (kind) {
+    case MFL_CALL_REFUSED: return "a collective with invalid arguments, which it refused";
+    case MFL_CALL_BARRIER: return "barrier";
+    case MFL_CALL_ALL_REDUCE: return "all-reduce";
+    case MFL_CALL_REDUCE: return "reduce";
+    case MFL_CALL_REDUCE_SCATTER: return "reduce-scatter";
+    case MFL_CALL_ALL_GATHER: return "all-gather";
+    case MFL_CALL_BROADCAST: return "broadcast";
+    case MFL_CALL_PERMUTE: return "collective-permute";
+    case MFL_CALL_ALL_TO_ALL: return "all-to-all";
+    case MFL_CALL_ALL_TO_ALL_V: return "all-to-all-v";
+    case MFL_CALL_SEND: return "send";
+    case MFL_CALL_RECV: return "receive";
+    }
+    return "an unknown call";
+}
+
+MFL_PRINTF(2) static void append(mfl_phrase *phrase, const char *format, ...) {
+    const size_t used = strlen(phrase->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
+    va_end(arguments);
+}
+
+mfl_phrase mfl_describe_signature(const mfl_signature *signature) {
+    const mfl_kind kind = signature->kind;
+    const char *dtype = mfl_dtype_name(signature->dtype);
+    mfl_phrase phrase = {""};
+    append(&phrase, "%s", mfl_kind_name(kind));
+    if (kind == MFL_CALL_REFUSED || kind == MFL_CALL_BARRIER)
+        return phrase;
+    if (mfl_kind_reduces(kind))
+        append(&phrase, " (%s)", mfl_op_name(signature->op));
+    if (kind == MFL_CALL_ALL_TO_ALL_V)
+        append(&phrase, " of %s", dtype);
+    else if (signature->operand_count == 1)
+        append(&phrase, " of %" PRIu64 " %s", signature->count, dtype);
+    else
+        append(&phrase,
+               " of %" PRIu32 " operands (%" PRIu64 " elements; their types and counts "
+               "hash to %08" PRIx32 ")",
+               signature->operand_count, signature->count, signature->operands_digest);
+    if (kind == MFL_CALL_REDUCE || kind == MFL_CALL_BROADCAST)
+        append(&phrase, " with root %d", signature->root);
+    if (kind == MFL_CALL_PERMUTE)
+        append(&phrase, " with pairs that hash to %08" PRIx32, signature->pairs_digest);
+    return phrase;
+}
+
+static void append_place(mfl_phrase *phrase, mfl_kind kind, uint64_t number, const char *group) {
+    if (kind == MFL_CALL_SEND || kind == MFL_CALL_RECV)
+        append(phrase, "a message in %s", group);
+    else
+        append(phrase, "call %" PRIu64 " of %s", number, group);
+}
+
+mfl_phrase mfl_describe_call(const mfl_signature *signature, uint64_t number, const char *group) {
+    mfl_phrase phrase = mfl_describe_signature(signature);
+    append(&phrase, ", ");
+    append_place(&phrase, signature->kind, number, group);
+    return phrase;
+}
+
+mfl_status mfl_fail_signatures(int rank, const mfl_signature *ours, int peer,
+                               const mfl_signature *theirs, uint64_t number, const char *group) {
+    mfl_phrase place = {""};
+    append_place(&place, ours->kind, number, group);
+    return mfl_fail(MFL_MISMATCH, "ranks disagree on %s: rank %d called %s, but rank %d called %s",
+                    place.text, rank, mfl_describe_signature(ours).text, peer,
+                    mfl_describe_signature(theirs).text);
+}
+
+mfl_status mfl_fail_counts(int receiver, size_t expected_bytes, int sender, size_t sent_bytes,
+                           const mfl_signature *signature, uint64_t number, const char *group) {
+    const size_t size = mfl_max(1, mfl_element_bytes(signature->dtype));
+    return mfl_fail(MFL_MISMATCH,
+                    "ranks disagree on %s: rank %d sends %zu elements to rank %d, "
+                    "which expects %zu",
+                    mfl_describe_call(signature, number, group).text, sender, sent_bytes / size,
+                    receiver, expected_bytes / size);
+}

@@ -1,0 +1,33 @@
+/* The mesh's allocations, and finding a call's buffers among them. */
+#ifndef MFL_TRANSPORT_HEAP_H
+#define MFL_TRANSPORT_HEAP_H
+
+#include <pthread.h>
+
+#include "transport/call.h"
+
+/* One allocation. Every rank maps all ranks' parts, side by side in rank order. */
+typedef struct mfl_region {
+    struct mfl_region *next;
+    uint64_t number; /* the same on every rank */
+    char *base;
+    char *own; /* this rank's part */
+    size_t stride;
+    size_t bytes; /* as asked for */
+    bool claimed; /* handed to the caller; see mesh/family.h */
+} mfl_region;
+
+typedef struct mfl_heap {
+    pthread_mutex_t lock;
+    mfl_region *regions; /* oldest first */
+    uint64_t made;
+} mfl_heap;
+
+/* Which of a call's buffers peers would have to reach. */
+typedef enum mfl_sides { MFL_SRC = 1, MFL_DST = 2 } mfl_sides;
+
+/* No offer unless, on each of `sides`, all operands lie in one allocation. Nor for a call that
+ * swaps in place, where a peer would read what is being overwritten. */
+mfl_offer mfl_heap_offer(mfl_heap *heap, const mfl_call *call, int sides);
+
+#endif

@@ -1,0 +1,56 @@
+#include "transport/members.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "job/mail.h"
+#include "transport/call.h"
+
+static mfl_phrase doing(const mfl_members *members) {
+    mfl_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "the making of %s", members->name);
+    return phrase;
+}
+
+mfl_status mfl_members_send(const mfl_members *members, int to, const void *data, size_t bytes,
+                            int descriptor) {
+    return mfl_mail_send(members->job, members->ranks[to], members->tag, data, bytes, descriptor,
+                         doing(members).text);
+}
+
+mfl_status mfl_members_receive(const mfl_members *members, int from, void *data, size_t bytes,
+                               int *descriptor) {
+    return mfl_mail_receive(members->job, members->ranks[from], members->tag, data, bytes,
+                            descriptor, doing(members).text);
+}
+
+mfl_status mfl_members_gather(const mfl_members *members, const void *ours, size_t bytes,
+                              void *all) {
+    for (int peer = 0; peer < members->size; peer++)
+        if (peer != members->rank)
+            MFL_TRY(mfl_members_send(members, peer, ours, bytes, -1));
+    for (int peer = 0; peer < members->size; peer++) {
+        char *theirs = (char *)all + peer * bytes;
+        if (peer == members->rank)
+            memcpy(theirs, ours, bytes);
+        else
+            MFL_TRY(mfl_members_receive(members, peer, theirs, bytes, NULL));
+    }
+    return MFL_OK;
+}
+
+mfl_status mfl_members_agree(const mfl_members *members, uint64_t fingerprint) {
+    struct proposal {
+        uint64_t fingerprint;
+        char name[MFL_GROUP_NAME_BYTES];
+    } ours = {.fingerprint = fingerprint}, all[MFL_MAX_RANKS];
+    memcpy(ours.name, members->name, sizeof ours.name);
+    MFL_TRY(mfl_members_gather(members, &ours, sizeof ours, all));
+    for (int peer = 0; peer < members->size; peer++)
+        if (all[peer].fingerprint != fingerprint)
+            return mfl_job_fail(members->job,
+                                mfl_fail(MFL_MISMATCH, "rank %d makes %s, but rank %d makes %s",
+                                         members->job->rank, ours.name, members->ranks[peer],
+                                         all[peer].name));
+    return MFL_OK;
+}

@@ -1,0 +1,30 @@
+/* The ranks that make something together: a group, or an allocation. */
+#ifndef MFL_TRANSPORT_MEMBERS_H
+#define MFL_TRANSPORT_MEMBERS_H
+
+#include "job/job.h"
+
+enum { MFL_GROUP_NAME_BYTES = 64 };
+
+typedef struct mfl_members {
+    mfl_job *job;
+    int rank, size;                  /* within the group */
+    int ranks[MFL_MAX_RANKS];        /* the mesh rank of each member */
+    uint64_t tag;                    /* of their mail */
+    char name[MFL_GROUP_NAME_BYTES]; /* for messages, such as `group "y"` */
+} mfl_members;
+
+/* Letters between members, by group rank; see job/mail.h. */
+mfl_status mfl_members_send(const mfl_members *members, int to, const void *data, size_t bytes,
+                            int descriptor);
+mfl_status mfl_members_receive(const mfl_members *members, int from, void *data, size_t bytes,
+                               int *descriptor);
+
+/* Gives every member everyone's `bytes` at `ours`, in group order. So it is a barrier too. */
+mfl_status mfl_members_gather(const mfl_members *members, const void *ours, size_t bytes,
+                              void *all);
+
+/* Fails the mesh with MFL_MISMATCH unless all have the same `fingerprint`; the names explain it. */
+mfl_status mfl_members_agree(const mfl_members *members, uint64_t fingerprint);
+
+#endif

@@ -1,0 +1,167 @@
+/* One collective in progress, as a series of hand-offs.
+ *
+ * In a hand-off every rank fills its outbox, posts the step's number and waits until all have
+ * posted; then it may read their outboxes until it posts again. The two slots of a rank alternate.
+ * Whoever has seen all post step s knows that all have finished reading step s - 1, so the slot for
+ * step s + 1 is free and no call needs a closing barrier.
+ *
+ * A call's first hand-off carries its signature, whatever the algorithm. Until that has succeeded,
+ * an algorithm writes nothing but its outbox. */
+#ifndef MFL_TRANSPORT_SHM_EXCHANGE_H
+#define MFL_TRANSPORT_SHM_EXCHANGE_H
+
+#include <string.h>
+
+#include "transport/shm/link.h"
+
+typedef struct mfl_exchange {
+    mfl_shm_link *link;
+    const mfl_call *call;
+    int rank, size;
+
+    bool opened;     /* the signatures have been compared */
+    bool negotiates; /* large enough for offers; the same on every rank */
+    bool direct;     /* all ranks have made the same offer */
+    bool streams;    /* the result is too large for the caches, and is written past them */
+    mfl_offer offer;
+    size_t payload_offset; /* within a slot */
+
+    const mfl_operand *operand; /* where the last walk over the stream stopped */
+    size_t operand_start;
+} mfl_exchange;
+
+/* Posts the outbox and waits for everyone else's. `wanted` is the part of theirs that will be read
+ * first; it is fetched as each arrives. */
+mfl_status mfl_hand_off(mfl_exchange *exchange, mfl_span wanted);
+
+/* Opens the call with this rank's offer, if it has one, and sets `direct` if all made the same.
+ * Otherwise the algorithm goes on through the slots as if nothing had happened. */
+mfl_status mfl_try_direct(mfl_exchange *exchange, int sides);
+
+/* Waits for the verdict of a peer that has found a mismatch. */
+mfl_status mfl_await_verdict(mfl_exchange *exchange);
+
+/* Call before touching the outbox if the call's only hand-off carries `bytes`. */
+static inline void mfl_use_one_line_for(mfl_exchange *exchange, size_t bytes) {
+    if (bytes <= sizeof((mfl_slot *)0)->tiny && !exchange->negotiates)
+        exchange->payload_offset = offsetof(mfl_slot, tiny);
+}
+
+static inline char *mfl_outbox(const mfl_exchange *exchange) {
+    const mfl_shm_link *link = exchange->link;
+    return (char *)mfl_shm_slot(link, link->rank, link->step + 1) + exchange->payload_offset;
+}
+
+static inline const char *mfl_inbox(const mfl_exchange *exchange, int peer) {
+    const mfl_shm_link *link = exchange->link;
+    return (const char *)mfl_shm_slot(link, peer, link->step) + exchange->payload_offset;
+}
+
+/* Between the two hand-offs of a direct call: how far a peer's buffers lie from this rank's. */
+static inline mfl_offer mfl_distance_to(const mfl_exchange *exchange, int peer) {
+    const mfl_offer *theirs = &mfl_shm_slot(exchange->link, peer, exchange->link->step)->offer;
+    return (mfl_offer){0, theirs->src - exchange->offer.src, theirs->dst - exchange->offer.dst};
+}
+
+/* The i-th rank after this one. Ranks that all start with the same peer would queue for it. */
+static inline int mfl_peer_after(const mfl_exchange *exchange, int i) {
+    const int peer = exchange->rank + i;
+    return peer < exchange->size ? peer : peer - exchange->size;
+}
+
+void x_copy(void *dst, const void *src, size_t bytes);
+void x_demote(const void *src, size_t bytes);
+
+/* Writes part of a result. */
+static inline void mfl_deliver(const mfl_exchange *exchange, void *dst, const void *src,
+                               size_t bytes) {
+    if (dst == src)
+        return;
+    if (exchange->streams)
+        exchange->link->port->kernels->stream(dst, src, bytes);
+    else if (exchange->link->port->x_flags & 1)
+        x_copy(dst, src, bytes);
+    else
+        memcpy(dst, src, bytes);
+}
+
+static inline void mfl_stage(const mfl_exchange *exchange, void *dst, const void *src,
+                             size_t bytes) {
+    if (exchange->link->port->x_flags & 2)
+        x_copy(dst, src, bytes);
+    else
+        memcpy(dst, src, bytes);
+    if (exchange->link->port->x_flags & 4)
+        x_demote(dst, bytes);
+}
+
+/* ---- Walking a span of the call's stream, one operand's part at a time ---- */
+
+typedef struct mfl_run {
+    mfl_span span;
+    size_t next; /* in the stream */
+    /* The current part: */
+    const mfl_operand *operand;
+    size_t offset; /* within the operand */
+    size_t at;     /* within the span */
+    size_t bytes;
+} mfl_run;
+
+static inline mfl_run mfl_runs_of(mfl_span span) {
+    return (mfl_run){.span = span, .next = span.offset};
+}
+
+static inline size_t mfl_padded_bytes(const mfl_operand *operand) {
+    return mfl_round_up(mfl_operand_bytes(operand), MFL_OPERAND_ALIGNMENT);
+}
+
+/* The span starts at a multiple of MFL_OPERAND_ALIGNMENT, so never within padding. */
+static inline bool mfl_next_run(mfl_exchange *exchange, mfl_run *run) {
+    const size_t end = run->span.offset + run->span.bytes;
+    if (run->next >= end)
+        return false;
+    while (run->next < exchange->operand_start)
+        exchange->operand_start -= mfl_padded_bytes(--exchange->operand);
+    while (run->next >= exchange->operand_start + mfl_padded_bytes(exchange->operand))
+        exchange->operand_start += mfl_padded_bytes(exchange->operand++);
+    run->operand = exchange->operand;
+    run->offset = run->next - exchange->operand_start;
+    run->at = run->next - run->span.offset;
+    run->bytes = mfl_min(mfl_operand_bytes(run->operand) - run->offset, end - run->next);
+    run->next = exchange->operand_start + mfl_padded_bytes(run->operand);
+    return true;
+}
+
+static inline const char *mfl_run_src(const mfl_run *run) {
+    return (const char *)run->operand->src + run->offset;
+}
+
+static inline char *mfl_run_dst(const mfl_run *run) {
+    return (char *)run->operand->dst + run->offset;
+}
+
+/* Copies a span of the sources, from the block `shift` bytes into each, to `to`. */
+static inline void mfl_pack(mfl_exchange *exchange, char *to, mfl_span span, size_t shift) {
+    for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);)
+        mfl_stage(exchange, to + run.at, mfl_run_src(&run) + shift, run.bytes);
+}
+
+static inline void mfl_unpack(mfl_exchange *exchange, const char *from, mfl_span span,
+                              size_t shift) {
+    for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);)
+        mfl_deliver(exchange, mfl_run_dst(&run) + shift, from + run.at, run.bytes);
+}
+
+/* The part of the stream that starts at `offset` and is at most `bytes` long. */
+static inline mfl_span mfl_stream_span(const mfl_exchange *exchange, size_t offset, size_t bytes) {
+    return (mfl_span){offset, mfl_clip(exchange->call->bytes, offset, bytes)};
+}
+
+/* ---- The algorithms ---- */
+
+mfl_status mfl_shm_reduce(mfl_exchange *exchange); /* all-reduce and reduce */
+mfl_status mfl_shm_reduce_scatter(mfl_exchange *exchange);
+mfl_status mfl_shm_publish(mfl_exchange *exchange); /* all-gather, broadcast and permute */
+mfl_status mfl_shm_all_to_all(mfl_exchange *exchange);
+
+#endif
