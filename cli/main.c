@@ -14,6 +14,8 @@ static const struct {
 #ifdef CLI_HAS_RUN
     {"run", cli_run, "run a sharded StableHLO program on .npy arrays"},
 #endif
+    {"bench", cli_bench, "time a collective and check its results"},
+    {"info", cli_info, "show the cores, the GPUs and what was built in"},
 };
 
 enum { SUBCOMMAND_COUNT = sizeof subcommands / sizeof *subcommands };
