@@ -41,6 +41,7 @@ target_link_options(meshfold PRIVATE
 set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_subdirectory(cli)
+include(cmake/Install.cmake)
 
 if(MESHFOLD_BENCH)
   add_subdirectory(bench)
@@ -48,5 +49,6 @@ endif()
 
 if(MESHFOLD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

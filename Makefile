@@ -1,0 +1,52 @@
+# A short front for CMake; docs/building.md has the details.
+#
+#   make                       build/meshfold and the library; installs no packages
+#   make run [DEVICE=cuda]     sets up, then runs a tensor-parallel MLP and checks it against JAX
+#   make test                  sets up, then builds and runs the tests
+#   make install [PREFIX=DIR]
+
+BUILD ?= build
+DEVICE ?= cpu
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+
+MAKEFLAGS += --no-print-directory
+
+# $(call build,FOLDER,CMAKE FLAGS,TARGET)
+define build
+cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS)
+cmake --build $(1) --parallel $(JOBS) --target $(3)
+endef
+
+# A CPU run has a folder of its own, so that it neither waits for CUDA code nor switches it off.
+RUN_FOLDER_cpu = $(BUILD)/cpu
+RUN_FLAGS_cpu = -DMESHFOLD_CUDA=OFF
+RUN_FOLDER_cuda = $(BUILD)
+RUN_FOLDER = $(or $(RUN_FOLDER_$(DEVICE)),$(error DEVICE is "$(DEVICE)"; need cpu or cuda))
+
+.PHONY: all run test install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/packages --check build cuda-if-any
+	$(call build,$(BUILD),,meshfold_cli)
+
+run:
+	@scripts/packages build run-$(DEVICE)
+	$(call build,$(RUN_FOLDER),$(RUN_FLAGS_$(DEVICE)),meshfold_cli)
+	$(RUN_FOLDER)/meshfold run examples/mlp/program.mlir examples/mlp/in*.npy \
+	    -o $(RUN_FOLDER)/mlp --expect examples/mlp --device $(DEVICE)
+
+test:
+	@scripts/packages build cuda-if-any run-cpu test
+	$(call build,$(BUILD),-DMESHFOLD_TESTS=ON,all)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	@sed -n 's/^skipped: /Skipped: /Ip' $(BUILD)/Testing/Temporary/LastTest.log | sort -u
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf $(BUILD)

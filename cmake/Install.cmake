@@ -1,0 +1,24 @@
+# What `make install` puts under the prefix. Nothing installed names the prefix, so it can move.
+
+include(CMakePackageConfigHelpers)
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go, relative to the prefix")
+include(GNUInstallDirs)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(meshfold_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+install(TARGETS meshfold_cli)
+install(TARGETS meshfold EXPORT meshfold INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/meshfold TYPE INCLUDE)
+
+# The library has no public dependencies, so its exported target is the whole package file.
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/meshfold)
+install(EXPORT meshfold NAMESPACE meshfold:: FILE meshfoldConfig.cmake
+        DESTINATION ${package_folder})
+write_basic_package_version_file(meshfoldConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/meshfoldConfigVersion.cmake DESTINATION ${package_folder})
+
+file(RELATIVE_PATH pkgconfig_to_include
+     ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/meshfold.pc.in meshfold.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/meshfold.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
