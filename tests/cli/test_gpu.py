@@ -1,0 +1,34 @@
+import sys
+import unittest
+
+from command import BUILD, MESHFOLD, OPERATIONS, CommandTest, info
+
+
+class OnGpu(CommandTest):
+    def test_launch_hands_out_gpus_in_turn(self):
+        gpus = int(info()["GPUs"])
+        lines = self.launch(gpus + 1, "sh", "-c", "echo $RANK $MESHFOLD_GPU")
+        self.assertCountEqual(lines, [f"{rank} {rank % gpus}" for rank in range(gpus + 1)])
+
+    def test_bench_with_threads(self):
+        words = ["--device=cuda", "--mesh=x=2,y=2", "--axis=y", "--max-bytes=8M", "--factor=1024"]
+        for operation in OPERATIONS:
+            with self.subTest(operation):
+                self.assertEqual(self.bench(operation, *words)["device"], "cuda")
+        self.assertEqual(self.bench("all-reduce", "--mesh-alloc", *words)["buffers"], "mesh")
+
+    def test_bench_under_a_launcher(self):
+        words = ["all-reduce", "--device", "cuda", "--max-bytes", "8"]
+        self.assertEqual(self.bench(*words, prefix=("launch", "-n", 2, MESHFOLD))["ranks"], 2)
+
+    def test_example(self):
+        lines = self.launch(2, BUILD / "examples/cuda_all_reduce")
+        self.assertEqual(lines, ["rank 0: sum 2 1", "rank 1: sum 2 1"])
+
+
+if __name__ == "__main__":
+    gpus = info()["GPUs"]
+    if not gpus.isdigit():
+        print(f"skipped: GPUs: {gpus}")
+        sys.exit(77)
+    unittest.main()
