@@ -5,7 +5,10 @@ set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go, relative to the pre
 include(GNUInstallDirs)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(meshfold_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+# One search path serves the build folder and the prefix. To rewrite it on installation, CMake would
+# pad it with empty entries, which make the loader search the current directory.
+set_target_properties(meshfold_cli PROPERTIES
+  INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}" BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS meshfold_cli)
 install(TARGETS meshfold EXPORT meshfold INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
