@@ -1,0 +1,12 @@
+/* The arithmetic of the contract, an element at a time. It shares no code with the library. */
+#ifndef TESTS_SUPPORT_REFERENCE_H
+#define TESTS_SUPPORT_REFERENCE_H
+
+#include "support/element.h"
+
+bool reduction_exists(mfl_dtype dtype, mfl_op op);
+
+/* The left fold of `count` elements. */
+uint64_t reference_fold(const uint64_t *elements, int count, mfl_dtype dtype, mfl_op op);
+
+#endif

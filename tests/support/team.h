@@ -1,0 +1,34 @@
+/* Starts a scenario's ranks, as threads or as processes, and waits for them until a deadline. */
+#ifndef TESTS_SUPPORT_TEAM_H
+#define TESTS_SUPPORT_TEAM_H
+
+#include "support/rank.h"
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+enum { FAILURE_LENGTH = 1024 };
+
+/* What the ranks share. It lies in memory that forked processes share too. */
+struct team {
+    rank ranks[MFL_MAX_RANKS];
+    mfl_mesh *made_at_once[MFL_MAX_RANKS];
+    char job[64];
+    atomic_int failures;
+    char first_failure[FAILURE_LENGTH];
+    struct {
+        atomic_int meetings; /* how many it has come to; INT_MAX once it has left */
+        atomic_long offer;   /* to the current rank_maximum */
+        atomic_bool ends_its_process;
+        pid_t process;
+    } members[MFL_MAX_RANKS];
+};
+
+typedef struct verdict {
+    int failures;
+    char first_failure[FAILURE_LENGTH];
+} verdict;
+
+verdict team_run(const scenario *plan, platform where);
+
+#endif
