@@ -1,13 +1,20 @@
 # The collectives through the public API: one set of scenarios, and a program for each platform.
 add_subdirectory(../support support)
 
-add_library(collective_scenarios STATIC conformance.c)
+add_library(collective_scenarios STATIC
+  allocation_count.c arguments.c arithmetic.c conformance.c deadline.c huge_count.c joining.c
+  liveness.c mismatch.c objects.c order.c resources.c)
+if(MESHFOLD_HAS_CUDA)
+  target_sources(collective_scenarios PRIVATE context.c graphs.c streams.c)
+endif()
 target_link_libraries(collective_scenarios PUBLIC test_support)
 
 function(collective_test platform)
   string(TOUPPER ${platform} enumerator)
   meshfold_test(collective_${platform} SOURCES main.c LIBRARIES collective_scenarios LABELS ${ARGN})
   target_compile_definitions(test_collective_${platform} PRIVATE PLATFORM=${enumerator})
+  # Some scenarios set a short timeout, which another test's ranks could starve them into.
+  set_tests_properties(collective_${platform} PROPERTIES RUN_SERIAL ON)
 endfunction()
 
 collective_test(cpu_threads threads)

@@ -4,6 +4,21 @@
 int main(int argc, char **argv) {
     static const scenario *const tables[] = {
         conformance_scenarios,
+        arithmetic_scenarios,
+        object_scenarios,
+        order_scenarios,
+        argument_scenarios,
+        mismatch_scenarios,
+        joining_scenarios,
+        deadline_scenarios,
+        liveness_scenarios,
+        resource_scenarios,
+        huge_count_scenarios,
+#ifdef TESTS_HAVE_CUDA
+        stream_scenarios,
+        graph_scenarios,
+        context_scenarios,
+#endif
         NULL,
     };
     return run_scenarios(PLATFORM, tables, argc, argv);

@@ -4,6 +4,21 @@
 
 #include "support/scenario.h"
 
+extern const scenario argument_scenarios[];
+extern const scenario arithmetic_scenarios[];
 extern const scenario conformance_scenarios[];
+extern const scenario deadline_scenarios[];
+extern const scenario huge_count_scenarios[];
+extern const scenario joining_scenarios[];
+extern const scenario liveness_scenarios[];
+extern const scenario mismatch_scenarios[];
+extern const scenario object_scenarios[];
+extern const scenario order_scenarios[];
+extern const scenario resource_scenarios[];
+
+/* Only in a build with CUDA. */
+extern const scenario context_scenarios[];
+extern const scenario graph_scenarios[];
+extern const scenario stream_scenarios[];
 
 #endif

@@ -85,7 +85,7 @@ void buffers_want_unchanged(rank *self) {
 
 /* Copies end before the next call is queued and start after the last has ended. One that waited
  * for a kernel could hold up, in a shared copy queue, the peer that the kernel is waiting for. */
-static void copy_now(rank *self, void *to, const void *from, size_t bytes) {
+void copy_now(rank *self, void *to, const void *from, size_t bytes) {
     if (bytes == 0)
         return;
     const char *problem = self->device->copy(to, from, bytes, self->stream);

@@ -45,6 +45,9 @@ buffer *buffer_take(rank *self, arena *from, const char *name, mfl_dtype dtype, 
 buffer *buffer_holding(rank *self, const char *name, mfl_dtype dtype, size_t count,
                        const void *elements);
 
+/* Copies between any two kinds of memory, and waits for the copy. */
+void copy_now(rank *self, void *to, const void *from, size_t bytes);
+
 /* These act on both of the rank's arenas. */
 void buffers_reset(rank *self);
 void buffers_want_unchanged(rank *self); /* before the upload */

@@ -1,6 +1,7 @@
 #include "support/call.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -97,10 +98,27 @@ mfl_status call_issue(const call *prepared, void *stream) {
     }
 }
 
+void call_apply(call *prepared, call_edit edit) {
+    unsigned char *bytes = (unsigned char *)prepared;
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    void *value = edit.size == sizeof wide ? (void *)&wide : &narrow;
+    if (edit.has_base)
+        memcpy(value, bytes + edit.base, edit.size);
+    wide += edit.value;
+    narrow += (uint32_t)edit.value;
+    memcpy(bytes + edit.field, value, edit.size);
+}
+
 mfl_status call_attempt(rank *self, const group *on, const call_case *what) {
+    return call_attempt_edited(self, on, what, (call_edit){0});
+}
+
+mfl_status call_attempt_edited(rank *self, const group *on, const call_case *what, call_edit edit) {
     call prepared;
     buffers_reset(self);
     call_prepare(self, on, what, &prepared);
+    call_apply(&prepared, edit);
     buffers_upload(self);
     return outcome(self, call_issue(&prepared, self->stream));
 }

@@ -101,8 +101,26 @@ void call_prepare(rank *self, const group *on, const call_case *what, call *out)
 
 mfl_status call_issue(const call *prepared, void *stream);
 
+/* A change to one field of a prepared call: it becomes `base`, if any, plus `value`. */
+typedef struct call_edit {
+    size_t field, size; /* a size of 0 changes nothing */
+    bool has_base;
+    size_t base;
+    int64_t value;
+} call_edit;
+
+#define FIELD_OF_CALL(field) offsetof(call, field), sizeof(__typeof__(((call *)0)->field))
+#define SET(field, value)                                                                          \
+    { FIELD_OF_CALL(field), false, 0, (int64_t)(value) }
+#define SET_NEAR(field, base, distance)                                                            \
+    { FIELD_OF_CALL(field), true, offsetof(call, base), distance }
+#define ADD(field, value) SET_NEAR(field, field, value)
+
+void call_apply(call *prepared, call_edit edit);
+
 /* Prepares one case in fresh buffers, issues it and gives its outcome. Verifies nothing. */
 mfl_status call_attempt(rank *self, const group *on, const call_case *what);
+mfl_status call_attempt_edited(rank *self, const group *on, const call_case *what, call_edit edit);
 
 /* The same under the case's own label, expecting success and the right bytes. Returns whether the
  * mesh is still usable. */

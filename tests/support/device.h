@@ -19,6 +19,9 @@ typedef struct device {
     void (*release_mirror)(void *mirror);
     const char *(*copy)(void *to, const void *from, size_t bytes, void *stream);
     const char *(*synchronize)(void *stream);
+    /* Bytes in use of the memory that staging comes from: on a GPU all of the card's, on the CPU
+     * the library's shared memory that this process has mapped. */
+    size_t (*memory_in_use)(void);
 } device;
 
 extern const device cpu_device;

@@ -1,5 +1,7 @@
 #include "support/device.h"
 
+#include "support/process.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,4 +42,5 @@ const device cpu_device = {
     .release = free,
     .copy = copy,
     .synchronize = synchronize,
+    .memory_in_use = mapped_library_memory,
 };

@@ -54,6 +54,13 @@ static const char *synchronize(void *stream) {
     return explain(cudaStreamSynchronize(stream));
 }
 
+static size_t memory_in_use(void) {
+    size_t available = 0;
+    size_t total = 0;
+    cudaMemGetInfo(&available, &total);
+    return total - available;
+}
+
 const device cuda_device = {
     .obstacle = obstacle,
     .create_stream = create_stream,
@@ -64,4 +71,5 @@ const device cuda_device = {
     .release_mirror = release_mirror,
     .copy = copy,
     .synchronize = synchronize,
+    .memory_in_use = memory_in_use,
 };

@@ -44,7 +44,6 @@ void rank_fail(rank *self, const char *format, ...) {
     vsnprintf(text + used, sizeof text - used, format, arguments);
     va_end(arguments);
 
-    self->failures++;
     const int earlier = atomic_fetch_add(&self->team->failures, 1);
     if (earlier == 0)
         memcpy(self->team->first_failure, text, strlen(text) + 1);
@@ -72,6 +71,12 @@ bool check_status(rank *self, const char *call, mfl_status got, mfl_status wante
     return true;
 }
 
+void expect_promptly(rank *self, double start) {
+    const double elapsed = seconds_now() - start;
+    if (elapsed > 0.8 * rank_timeout(self))
+        rank_fail(self, "took %.1f s, as if it had waited for the timeout", elapsed);
+}
+
 mfl_status outcome(rank *self, mfl_status status) {
     if (!on_gpu(self))
         return status;
@@ -79,7 +84,7 @@ mfl_status outcome(rank *self, mfl_status status) {
     if (!problem && self->second_stream)
         problem = self->device->synchronize(self->second_stream);
     require(self, !problem, "synchronising: %s", problem);
-    return status == MFL_OK ? mfl_mesh_check(self->mesh) : status;
+    return status == MFL_OK && self->mesh ? mfl_mesh_check(self->mesh) : status;
 }
 
 void rank_meet(rank *self) {
@@ -108,18 +113,20 @@ void rank_leave(rank *self) {
 }
 
 /* Short on a GPU, where a fault would otherwise hold the card for minutes. */
-static double default_timeout(platform where) {
-    return where == GPU_THREADS ? 3 : where == GPU_PROCESSES ? 10 : 30;
+double rank_timeout(const rank *self) {
+    if (self->plan->timeout != 0)
+        return self->plan->timeout;
+    return self->where == GPU_THREADS ? 3 : self->where == GPU_PROCESSES ? 10 : 30;
 }
 
 mfl_options *rank_options(rank *self) {
     const scenario *plan = self->plan;
-    const double timeout = plan->timeout > 0 ? plan->timeout : default_timeout(self->where);
     mfl_options *options = NULL;
     require_ok(self, mfl_options_create(&options));
     require_ok(self, mfl_options_set_rank(options, self->index, self->size));
     require_ok(self, mfl_options_set_job(options, self->job));
-    require_ok(self, mfl_options_set_timeout(options, timeout));
+    if (plan->timeout != TIMEOUT_NOT_SET)
+        require_ok(self, mfl_options_set_timeout(options, rank_timeout(self)));
     if (on_gpu(self)) {
         require_ok(self, mfl_options_set_device(options, MFL_DEVICE_CUDA));
         require_ok(self, mfl_options_set_gpu(options, 0));
@@ -148,10 +155,14 @@ static void make_mesh(rank *self) {
         rank_stop(self);
 }
 
-void rank_renew_mesh(rank *self) {
-    rank_meet(self);
+void rank_destroy_mesh(rank *self) {
     mfl_mesh_destroy(self->mesh);
     self->mesh = NULL;
+}
+
+void rank_renew_mesh(rank *self) {
+    rank_meet(self);
+    rank_destroy_mesh(self);
     rank_meet(self);
     make_mesh(self);
     if (self->plan->mesh_memory) {
@@ -161,6 +172,10 @@ void rank_renew_mesh(rank *self) {
     }
     buffers_reset(self);
     rank_meet(self);
+}
+
+rank *rank_peer(rank *self, int index) {
+    return &self->team->ranks[index];
 }
 
 pid_t rank_process(const rank *self, int index) {

@@ -20,13 +20,12 @@ struct rank {
     platform where;
     const device *device;
     const char *job; /* a name that only this run of the scenario has */
-    mfl_mesh *mesh;  /* destroyed after the body, unless that has set it to NULL */
+    mfl_mesh *mesh;  /* destroyed after the body */
     void *stream;
     void *second_stream;
     arena private_memory;
     arena mesh_memory;
     char label[192]; /* the case under way */
-    int failures;
     team *team;
 };
 
@@ -49,7 +48,7 @@ PRINTF_LIKE(2) void rank_fail(rank *self, const char *format, ...);
 _Noreturn void rank_stop(rank *self);
 
 /* Each `expect` tells whether it held; a `require` that does not hold stops the rank. */
-#define expect(self, condition, ...) ((condition) || (rank_fail(self, __VA_ARGS__), false))
+#define expect(self, condition, ...) held((condition) || (rank_fail(self, __VA_ARGS__), false))
 #define require(self, condition, ...)                                                              \
     ((condition) ? (void)0 : (rank_fail(self, __VA_ARGS__), rank_stop(self)))
 
@@ -60,8 +59,16 @@ _Noreturn void rank_stop(rank *self);
 #define expect_error(self, call, wanted, ...)                                                      \
     check_status(self, #call, call, wanted, (const char *[]){__VA_ARGS__, NULL})
 
+/* Lets a statement drop the value of `expect` without a warning. */
+static inline bool held(bool condition) {
+    return condition;
+}
+
 bool check_status(rank *self, const char *call, mfl_status got, mfl_status wanted,
                   const char *const *phrases);
+
+/* Whatever began at `start` was not ended by the timeout. */
+void expect_promptly(rank *self, double start);
 
 /* How a call that returned `status` ended: on a GPU, once this rank's streams have drained. */
 mfl_status outcome(rank *self, mfl_status status);
@@ -79,13 +86,20 @@ void rank_leave(rank *self);
 
 /* ---- Meshes ---- */
 
+double rank_timeout(const rank *self);
+
 /* The scenario's options for this rank; the caller destroys them. */
 mfl_options *rank_options(rank *self);
 
 /* Every rank destroys its mesh, if it has one, and makes another as the scenario describes. */
 void rank_renew_mesh(rank *self);
 
-/* ---- Ranks that are processes ---- */
+void rank_destroy_mesh(rank *self);
+
+/* ---- Other ranks ---- */
+
+/* Among threads: a rank that is waiting at a meeting, for this one to act in its stead. */
+rank *rank_peer(rank *self, int index);
 
 pid_t rank_process(const rank *self, int index);
 

@@ -29,6 +29,10 @@ typedef enum mesh_origin {
     MESH_LEFT_TO_BODY,
 } mesh_origin;
 
+/* For scenarios that wait a timeout out. It also bounds how long making the mesh may take. */
+#define SHORT_TIMEOUT 0.5
+#define TIMEOUT_NOT_SET (-1.0)
+
 typedef struct rank rank;
 
 /* Fields after `size` may be left zero. A table of scenarios ends with one that has no name. */

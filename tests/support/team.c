@@ -84,8 +84,10 @@ static void host_ranks(rank *ranks, int count) {
                 _exit(EXIT_FAILURE);
             }
         }
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i++) {
             join_rank(&ranks[i], threads[i], start);
+            rank_leave(&ranks[i]);
+        }
     }
     for (int i = 0; i < count; i++)
         unequip(&ranks[i]);

@@ -1,0 +1,95 @@
+/* Calls that are captured in a CUDA graph and replayed. */
+#include "collective/scenarios.h"
+#include "support/cuda.h"
+#include "support/sequence.h"
+
+static const call_case small_sum = {ALL_REDUCE, MFL_F32, .count = 8};
+
+/* Each round has new data at the captured addresses. Rank 0 never captures: to its peers a replay
+ * must look like any other call. */
+static void replays_mix_with_eager_calls(rank *self) {
+    const group all = group_by_axes(self, NULL);
+    sequence calls = sequence_create(self, MIXTURE_LENGTH, self->stream);
+    sequence_prepare_mixture(self, &calls, &all, 0, 0);
+    const graph mixture = capture(self, calls.calls, calls.length);
+    for (int round = 0; round < 12; round++) {
+        rank_label(self, "round %d", round);
+        buffers_reset(self);
+        sequence_prepare_mixture(self, &calls, &all, 0, round);
+        call eager;
+        const call_case what = mixture_case(round, round);
+        call_prepare(self, &all, &what, &eager);
+        buffers_upload(self);
+        for (int replay = 0; replay <= round; replay++) {
+            if (self->index == 0)
+                require_ok(self, sequence_issue(&calls));
+            else
+                require_cuda(self, cudaGraphLaunch(mixture.executable, self->stream));
+            if (replay % 3 == 0)
+                require_ok(self, call_issue(&eager, self->stream));
+        }
+        require_ok(self, outcome(self, MFL_OK));
+        buffers_verify(self);
+    }
+    destroy_graph(self, mixture);
+    sequence_destroy(&calls);
+}
+
+static void rank_stops_replaying(rank *self) {
+    const group all = group_by_axes(self, NULL);
+    call sum;
+    call_prepare(self, &all, &small_sum, &sum);
+    buffers_upload(self);
+    const graph step = capture(self, &sum, 1);
+    const double start = seconds_now();
+    for (int replay = 0; replay < (self->index == 2 ? 5 : 25); replay++)
+        require_cuda(self, cudaGraphLaunch(step.executable, self->stream));
+    if (self->index != 2)
+        expect_error(self, outcome(self, MFL_OK), MFL_TIMEOUT, "rank 2", "all-reduce");
+    const double waited = seconds_now() - start;
+    expect(self, waited < 10 * SHORT_TIMEOUT, "later replays waited too: %.1f s in all", waited);
+    destroy_graph(self, step);
+}
+
+static size_t count_kernels(rank *self, graph made) {
+    cudaGraphNode_t nodes[32];
+    size_t count = COUNT_OF(nodes);
+    size_t kernels = 0;
+    require_cuda(self, cudaGraphGetNodes(made.nodes, nodes, &count));
+    for (size_t i = 0; i < count; i++) {
+        enum cudaGraphNodeType type;
+        require_cuda(self, cudaGraphNodeGetType(nodes[i], &type));
+        expect(self, type != cudaGraphNodeTypeHost, "the graph calls back to the host");
+        kernels += type == cudaGraphNodeTypeKernel;
+    }
+    return kernels;
+}
+
+static void one_kernel_for_256_operands(rank *self) {
+    const group all = group_by_axes(self, NULL);
+    for (int i = 0; i < 4; i++) {
+        const call_case what = {PERMUTE, MFL_U8, i / 2 ? 2 * MIB : KIB, .operands = 256 + i % 2,
+                                .pairs = PARTIAL};
+        rank_label(self, "%d operands, %zu bytes", what.operands, what.count);
+        call permute;
+        buffers_reset(self);
+        call_prepare(self, &all, &what, &permute);
+        buffers_upload(self);
+        const graph made = capture(self, &permute, 1);
+        const size_t kernels = count_kernels(self, made);
+        expect(self, kernels >= 1 && kernels <= 1 + (size_t)i % 2, "%zu kernels", kernels);
+        permute = (call){0}; /* the graph must have its own copy of the operands */
+        require_cuda(self, cudaGraphLaunch(made.executable, self->stream));
+        require_ok(self, outcome(self, MFL_OK));
+        buffers_verify(self);
+        destroy_graph(self, made);
+    }
+}
+
+const scenario graph_scenarios[] = {
+    {"graph/replays-and-eager-calls", replays_mix_with_eager_calls, GPU_THREADS, 3,
+     .arena_bytes = MIXTURE_BYTES + 4 * MIB, .mesh_memory = true},
+    {"graph/rank-stops-replaying", rank_stops_replaying, GPU_THREADS, 3, .timeout = SHORT_TIMEOUT},
+    {"graph/256-operands", one_kernel_for_256_operands, GPU_THREADS, .size = 3},
+    {0},
+};
