@@ -1,0 +1,12 @@
+target_sources(meshfold_objects PRIVATE
+  arena.c build.c fold.c function.c graph.c infer.c print.c program.c type.c verify.c
+  exec/executable.c exec/library.c exec/lower.c exec/lower_collective.c exec/lower_dot.c
+  exec/memory.c exec/planner.c
+  exec/cpu/executor.c exec/cpu/map.c exec/cpu/matmul.c exec/cpu/reduce.c exec/cpu/tile.c)
+
+if(MESHFOLD_HAS_CUDA)
+  target_sources(meshfold_objects PRIVATE
+    exec/cuda/cublas.c exec/cuda/executor.c exec/cuda/kernels.cu)
+  target_compile_definitions(meshfold_objects PRIVATE
+    MFL_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+endif()

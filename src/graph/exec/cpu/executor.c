@@ -1,0 +1,57 @@
+#include "graph/exec/executor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "graph/exec/cpu/kernels.h"
+
+typedef struct cpu_state {
+    char *memory;
+    mfl_cblas cblas;
+} cpu_state;
+
+static mfl_status cpu_open(const mfl_plan *plan, int gpu, void *stream, void **state,
+                           char **memory) {
+    (void)gpu, (void)stream;
+    cpu_state *cpu = *state = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return mfl_fail(MFL_NO_MEMORY, "allocating an executor");
+    *memory = cpu->memory =
+        aligned_alloc(MFL_BUFFER_ALIGNMENT, mfl_max(plan->memory_bytes, MFL_BUFFER_ALIGNMENT));
+    if (!cpu->memory)
+        return mfl_fail(MFL_NO_MEMORY, "out of memory for %zu bytes of working memory",
+                        plan->memory_bytes);
+    for (size_t b = 0; b < plan->buffers.count; b++) {
+        const mfl_buffer *buffer = &plan->buffers.items[b];
+        if (buffer->storage == MFL_STORAGE_CONSTANT)
+            memcpy(cpu->memory + buffer->where, buffer->contents, buffer->bytes);
+    }
+    return mfl_plan_needs_blas(plan) ? mfl_cblas_load(&cpu->cblas) : MFL_OK;
+}
+
+static mfl_status cpu_launch(void *state, const mfl_kernel *kernel, void *const *buffers,
+                             void *stream) {
+    (void)stream;
+    const cpu_state *cpu = state;
+    switch (kernel->kind) {
+    case MFL_KERNEL_COPY: mfl_cpu_copy(&kernel->loop, buffers); break;
+    case MFL_KERNEL_MAP: mfl_cpu_map(&kernel->loop, buffers); break;
+    case MFL_KERNEL_REDUCE: mfl_cpu_reduce(&kernel->reduction, buffers); break;
+    case MFL_KERNEL_MATMUL: mfl_cpu_matmul(&cpu->cblas, &kernel->matmul, buffers); break;
+    }
+    return MFL_OK;
+}
+
+static void cpu_close(void *state) {
+    cpu_state *cpu = state;
+    free(cpu->memory);
+    free(cpu);
+}
+
+const mfl_executor mfl_executor_cpu = {
+    .target = {.multiplies_16_bit_floats = false},
+    .open = cpu_open,
+    .launch = cpu_launch,
+    .close = cpu_close,
+};

@@ -1,0 +1,68 @@
+#include "graph/exec/cpu/tile.h"
+
+#include "graph/exec/arithmetic.h"
+
+const void *mfl_tile_load(mfl_dtype computed, mfl_tile *tile, const void *array, mfl_dtype dtype,
+                          int64_t stride, int count) {
+    const mfl_domain domain = mfl_domain_of(computed);
+    if (stride == 1 && mfl_tile_is_native(computed, dtype))
+        return array;
+    if (domain == MFL_DOMAIN_FLOAT && stride == 0) {
+        const float repeated = mfl_load_float(array, 0, dtype);
+        for (int i = 0; i < count; i++)
+            tile->floats[i] = repeated;
+    } else if (domain == MFL_DOMAIN_FLOAT) {
+        for (int i = 0; i < count; i++)
+            tile->floats[i] = mfl_load_float(array, i * stride, dtype);
+    } else if (domain == MFL_DOMAIN_DOUBLE) {
+        for (int i = 0; i < count; i++)
+            tile->doubles[i] = mfl_load_double(array, i * stride, dtype);
+    } else {
+        for (int i = 0; i < count; i++)
+            tile->integers[i] = mfl_load_integer(array, i * stride, dtype);
+    }
+    return tile;
+}
+
+MFL_SPECIALISED void apply(mfl_dtype computed, mfl_function function, unsigned accepts, void *out,
+                           const void *a, const void *b, const void *c, int count) {
+    const mfl_domain domain = mfl_domain_of(computed);
+    if (domain == MFL_DOMAIN_FLOAT && accepts & MFL_ON_FLOAT) {
+        const float *x = a, *y = b, *z = c;
+        for (int i = 0; i < count; i++)
+            ((float *)out)[i] = mfl_evaluatef(function, x[i], y[i], z[i]);
+    } else if (domain == MFL_DOMAIN_DOUBLE && accepts & MFL_ON_FLOAT) {
+        const double *x = a, *y = b, *z = c;
+        for (int i = 0; i < count; i++)
+            ((double *)out)[i] = mfl_evaluate(function, x[i], y[i], z[i]);
+    } else if (accepts & MFL_ON_BITS) {
+        const int64_t *x = a, *y = b, *z = c;
+        for (int i = 0; i < count; i++)
+            ((int64_t *)out)[i] = mfl_evaluate_integer(function, computed, x[i], y[i], z[i]);
+    }
+}
+
+void mfl_tile_apply(mfl_dtype computed, mfl_function function, void *out, const void *a,
+                    const void *b, const void *c, int count) {
+#define CASE(enumerator, name, arity, accepts, gives_bool)                                         \
+    case enumerator: apply(computed, enumerator, accepts, out, a, b, c, count); break;
+    switch (function) { MFL_FUNCTIONS(CASE) }
+#undef CASE
+}
+
+void mfl_tile_store(mfl_dtype computed, const mfl_tile *tile, void *array, mfl_dtype dtype,
+                    int count) {
+    switch (mfl_domain_of(computed)) {
+    case MFL_DOMAIN_FLOAT:
+        for (int i = 0; i < count; i++)
+            mfl_store_float(array, i, dtype, tile->floats[i]);
+        break;
+    case MFL_DOMAIN_DOUBLE:
+        for (int i = 0; i < count; i++)
+            mfl_store_double(array, i, dtype, tile->doubles[i]);
+        break;
+    case MFL_DOMAIN_INTEGER:
+        for (int i = 0; i < count; i++)
+            mfl_store_integer(array, i, dtype, tile->integers[i], computed);
+    }
+}

@@ -1,0 +1,129 @@
+/* The CUDA executor. Opening does everything that could wait for the whole GPU, so that a run only
+ * queues kernels: it is safe beside a peer's waiting kernel, and can be captured in a CUDA graph.
+ */
+#include "graph/exec/executor.h"
+
+#include <stdlib.h>
+
+#include "graph/exec/cuda/cublas.h"
+#include "graph/exec/cuda/kernels.h"
+
+typedef struct cuda_state {
+    int gpu;
+    char *memory;
+    mfl_cublas *cublas;
+} cuda_state;
+
+static mfl_status enqueue(cuda_state *cuda, const mfl_kernel *kernel, void *const *buffers,
+                          cudaStream_t stream) {
+    if (kernel->kind == MFL_KERNEL_MATMUL && mfl_dtype_is_float(kernel->matmul.input))
+        return mfl_cublas_multiply(cuda->cublas, &kernel->matmul, buffers, stream);
+    return mfl_cuda_launch_local(kernel, buffers, stream);
+}
+
+static mfl_status allocate_zeroed(size_t bytes, cudaStream_t stream, char **out) {
+    bytes = mfl_max(bytes, MFL_BUFFER_ALIGNMENT);
+    const mfl_status status = mfl_cuda(cudaMalloc((void **)out, bytes), "cudaMalloc");
+    if (status != MFL_OK)
+        return mfl_context(status, "allocating %zu bytes of working memory", bytes);
+    return mfl_cuda(cudaMemsetAsync(*out, 0, bytes, stream), "clearing working memory");
+}
+
+static mfl_status upload_constants(const cuda_state *cuda, const mfl_plan *plan,
+                                   cudaStream_t stream) {
+    for (size_t b = 0; b < plan->buffers.count; b++) {
+        const mfl_buffer *buffer = &plan->buffers.items[b];
+        if (buffer->storage == MFL_STORAGE_CONSTANT && buffer->bytes > 0)
+            MFL_TRY(mfl_cuda(cudaMemcpyAsync(cuda->memory + buffer->where, buffer->contents,
+                                             buffer->bytes, cudaMemcpyHostToDevice, stream),
+                             "copying a constant to the GPU"));
+    }
+    return MFL_OK;
+}
+
+static bool is_callers(const mfl_buffer *buffer) {
+    return buffer->storage == MFL_STORAGE_ARGUMENT || buffer->storage == MFL_STORAGE_RESULT;
+}
+
+/* Runs every kernel once, with the real shapes and alignments, by which cuBLAS chooses what to
+ * load. The results are rubbish: all arguments share one stand-in, and all results another. */
+static mfl_status rehearse(cuda_state *cuda, const mfl_plan *plan, char *arguments, char *results,
+                           cudaStream_t stream) {
+    for (size_t s = 0; s < plan->steps.count; s++) {
+        const mfl_plan_step *step = &plan->steps.items[s];
+        if (!step->kernel)
+            continue;
+        void *buffers[MFL_KERNEL_BUFFERS] = {0};
+        for (size_t p = 0; p < step->place_count; p++) {
+            const mfl_buffer *buffer = &plan->buffers.items[step->places[p].buffer];
+            char *stand_in = buffer->storage == MFL_STORAGE_ARGUMENT ? arguments : results;
+            buffers[p] = (is_callers(buffer) ? stand_in : cuda->memory + buffer->where) +
+                         step->places[p].offset;
+        }
+        MFL_TRY(enqueue(cuda, step->kernel, buffers, stream));
+    }
+    return mfl_cuda(cudaStreamSynchronize(stream), "loading the program's kernels");
+}
+
+static mfl_status warm_up(cuda_state *cuda, const mfl_plan *plan, cudaStream_t stream) {
+    size_t largest = 0;
+    for (size_t b = 0; b < plan->buffers.count; b++)
+        if (is_callers(&plan->buffers.items[b]))
+            largest = mfl_max(largest, plan->buffers.items[b].bytes);
+    largest = mfl_round_up(largest, MFL_BUFFER_ALIGNMENT);
+    char *stand_ins = NULL;
+    mfl_status status = allocate_zeroed(2 * largest, stream, &stand_ins);
+    if (status == MFL_OK)
+        status = rehearse(cuda, plan, stand_ins, stand_ins + largest, stream);
+    (void)cudaFree(stand_ins);
+    return status;
+}
+
+static mfl_status prepare(cuda_state *cuda, const mfl_plan *plan, cudaStream_t stream) {
+    MFL_TRY(allocate_zeroed(plan->memory_bytes, stream, &cuda->memory));
+    MFL_TRY(upload_constants(cuda, plan, stream));
+    if (mfl_plan_needs_blas(plan))
+        MFL_TRY(mfl_cublas_create(stream, &cuda->cublas));
+    return warm_up(cuda, plan, stream);
+}
+
+static mfl_status cuda_open(const mfl_plan *plan, int gpu, void *stream, void **state,
+                            char **memory) {
+    cuda_state *cuda = *state = calloc(1, sizeof *cuda);
+    if (!cuda)
+        return mfl_fail(MFL_NO_MEMORY, "allocating an executor");
+    cuda->gpu = gpu;
+    int previous;
+    MFL_TRY(mfl_gpu_enter(gpu, &previous));
+    const mfl_status status = prepare(cuda, plan, stream);
+    mfl_gpu_leave(previous);
+    *memory = cuda->memory;
+    return status;
+}
+
+static mfl_status cuda_launch(void *state, const mfl_kernel *kernel, void *const *buffers,
+                              void *stream) {
+    cuda_state *cuda = state;
+    int previous;
+    MFL_TRY(mfl_gpu_enter(cuda->gpu, &previous));
+    const mfl_status status = enqueue(cuda, kernel, buffers, stream);
+    mfl_gpu_leave(previous);
+    return status;
+}
+
+static void cuda_close(void *state) {
+    cuda_state *cuda = state;
+    int previous;
+    (void)mfl_gpu_enter(cuda->gpu, &previous);
+    mfl_cublas_destroy(cuda->cublas);
+    (void)cudaFree(cuda->memory);
+    mfl_gpu_leave(previous);
+    free(cuda);
+}
+
+const mfl_executor mfl_executor_cuda = {
+    .target = {.multiplies_16_bit_floats = true},
+    .open = cuda_open,
+    .launch = cuda_launch,
+    .close = cuda_close,
+};

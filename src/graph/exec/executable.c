@@ -1,0 +1,204 @@
+/* The public calls that compile a program and run its plan. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "graph/exec/executor.h"
+#include "graph/program.h"
+
+/* What an argument's or result's pointer must be good for. */
+typedef struct expectation {
+    mfl_dtype dtype;
+    bool empty;
+} expectation;
+
+typedef struct expectations {
+    expectation *items;
+    size_t count;
+} expectations;
+
+struct mfl_executable {
+    mfl_plan plan;
+    mfl_mesh *mesh;
+    mfl_group **groups; /* one for each of the plan's */
+    expectations arguments, results;
+    const mfl_executor *executor;
+    void *state;
+    char *memory;
+};
+
+/* ---- Compiling ---- */
+
+bool mfl_plan_needs_blas(const mfl_plan *plan) {
+    for (size_t s = 0; s < plan->steps.count; s++) {
+        const mfl_kernel *kernel = plan->steps.items[s].kernel;
+        if (kernel && kernel->kind == MFL_KERNEL_MATMUL && mfl_dtype_is_float(kernel->matmul.input))
+            return true;
+    }
+    return false;
+}
+
+static const mfl_executor *executor_for(const mfl_mesh *mesh) {
+#ifdef MFL_HAS_CUDA
+    if (mfl_mesh_gpu(mesh) >= 0)
+        return &mfl_executor_cuda;
+#endif
+    (void)mesh;
+    return &mfl_executor_cpu;
+}
+
+static mfl_status check_stream(const mfl_mesh *mesh, const void *stream) {
+    if (stream && mfl_mesh_gpu(mesh) < 0)
+        return mfl_fail(MFL_INVALID, "stream must be NULL on a CPU mesh");
+    return MFL_OK;
+}
+
+static mfl_status expect(mfl_arena *arena, const mfl_ports *ports, expectations *out) {
+    MFL_TRY(mfl_arena_new(arena, &out->items, ports->count));
+    for (; out->count < ports->count; out->count++) {
+        const mfl_type *type = &ports->items[out->count].value->type;
+        out->items[out->count] = (expectation){type->dtype, mfl_type_count(type) == 0};
+    }
+    return MFL_OK;
+}
+
+static mfl_status compile(mfl_executable *executable, const mfl_graph *graph, void *stream) {
+    mfl_plan *plan = &executable->plan;
+    mfl_mesh *mesh = executable->mesh;
+    MFL_TRY(mfl_plan_make(graph, mfl_mesh_rank(mesh), &executable->executor->target, plan));
+    MFL_TRY(expect(&plan->arena, &graph->arguments, &executable->arguments));
+    MFL_TRY(expect(&plan->arena, &graph->results, &executable->results));
+    MFL_TRY(mfl_arena_new(&plan->arena, &executable->groups, plan->groups.count));
+    for (size_t g = 0; g < plan->groups.count; g++)
+        MFL_TRY(mfl_group_create(mesh, plan->groups.items[g].ranks, plan->groups.items[g].count,
+                                 &executable->groups[g]));
+    return executable->executor->open(plan, mfl_mesh_gpu(mesh), stream, &executable->state,
+                                      &executable->memory);
+}
+
+mfl_status mfl_program_compile(const mfl_program *program, mfl_mesh *mesh, void *stream,
+                               mfl_executable **out) {
+    if (!out)
+        return mfl_fail(MFL_INVALID, "out is NULL");
+    *out = NULL;
+    if (!program || !mesh)
+        return mfl_fail(MFL_INVALID, "%s is NULL", program ? "mesh" : "program");
+    if (mfl_mesh_size(mesh) != program->graph.ranks)
+        return mfl_fail(MFL_INVALID, "the program needs %d ranks, but the mesh has %d",
+                        program->graph.ranks, mfl_mesh_size(mesh));
+    MFL_TRY(check_stream(mesh, stream));
+    mfl_executable *executable = calloc(1, sizeof *executable);
+    if (!executable)
+        return mfl_fail(MFL_NO_MEMORY, "allocating an executable");
+    executable->mesh = mesh;
+    executable->executor = executor_for(mesh);
+    const mfl_status status = compile(executable, &program->graph, stream);
+    if (status != MFL_OK) {
+        mfl_executable_destroy(executable);
+        return mfl_context(status, "compiling for rank %d", mfl_mesh_rank(mesh));
+    }
+    *out = executable;
+    return MFL_OK;
+}
+
+void mfl_executable_destroy(mfl_executable *executable) {
+    if (!executable)
+        return;
+    if (executable->state)
+        executable->executor->close(executable->state);
+    for (size_t g = 0; executable->groups && g < executable->plan.groups.count; g++)
+        mfl_group_destroy(executable->groups[g]);
+    mfl_arena_release(&executable->plan.arena);
+    free(executable);
+}
+
+/* ---- Running ---- */
+
+typedef struct run {
+    const mfl_executable *executable;
+    const void *const *arguments;
+    void *const *results;
+    void *stream;
+} run;
+
+static mfl_status check_pointers(const char *name, const void *const *pointers,
+                                 const expectations *expected) {
+    if (!pointers && expected->count)
+        return mfl_fail(MFL_INVALID, "%s is NULL", name);
+    for (size_t i = 0; i < expected->count; i++) {
+        const expectation *wanted = &expected->items[i];
+        if (!pointers[i] && !wanted->empty)
+            return mfl_fail(MFL_INVALID, "%s[%zu] is NULL", name, i);
+        if ((uintptr_t)pointers[i] & (mfl_element_bytes(wanted->dtype) - 1))
+            return mfl_fail(MFL_INVALID, "%s[%zu] is not aligned for %s", name, i,
+                            mfl_dtype_name(wanted->dtype));
+    }
+    return MFL_OK;
+}
+
+static void *address_of(const run *r, mfl_place place) {
+    const mfl_buffer *buffer = &r->executable->plan.buffers.items[place.buffer];
+    switch (buffer->storage) {
+    case MFL_STORAGE_ARGUMENT: return (char *)r->arguments[buffer->where] + place.offset;
+    case MFL_STORAGE_RESULT: return (char *)r->results[buffer->where] + place.offset;
+    default: return r->executable->memory + buffer->where + place.offset;
+    }
+}
+
+static mfl_status run_kernel(const run *r, const mfl_plan_step *step) {
+    void *buffers[MFL_KERNEL_BUFFERS] = {0};
+    for (size_t p = 0; p < step->place_count; p++)
+        buffers[p] = address_of(r, step->places[p]);
+    return r->executable->executor->launch(r->executable->state, step->kernel, buffers, r->stream);
+}
+
+static mfl_status run_call(const run *r, const mfl_plan_step *step) {
+    const mfl_planned_call *call = step->call;
+    for (size_t i = 0; i < call->operand_count; i++) {
+        call->operands[i].dst = address_of(r, step->places[2 * i]);
+        call->operands[i].src = address_of(r, step->places[2 * i + 1]);
+    }
+    mfl_group *group = r->executable->groups[call->group];
+    const mfl_operand *only = call->operands;
+    switch (call->kind) {
+    case MFL_NODE_ALL_REDUCE:
+        return mfl_all_reduce_many(group, call->operands, call->operand_count, call->op, r->stream);
+    case MFL_NODE_REDUCE_SCATTER:
+        return mfl_reduce_scatter(group, only->src, only->dst, only->count, only->dtype, call->op,
+                                  r->stream);
+    case MFL_NODE_ALL_GATHER:
+        return mfl_all_gather(group, only->src, only->dst, only->count, only->dtype, r->stream);
+    case MFL_NODE_ALL_TO_ALL:
+        return mfl_all_to_all(group, only->src, only->dst, only->count, only->dtype, r->stream);
+    default:
+        return mfl_collective_permute(group, call->operands, call->operand_count, call->sources,
+                                      call->targets, call->pair_count, r->stream);
+    }
+}
+
+static mfl_status run_steps(const run *r) {
+    const mfl_executable *executable = r->executable;
+    MFL_TRY(check_stream(executable->mesh, r->stream));
+    MFL_TRY(check_pointers("arguments", r->arguments, &executable->arguments));
+    MFL_TRY(check_pointers("results", (const void *const *)r->results, &executable->results));
+    for (size_t s = 0; s < executable->plan.steps.count; s++) {
+        const mfl_plan_step *step = &executable->plan.steps.items[s];
+        const mfl_status status = step->kernel ? run_kernel(r, step) : run_call(r, step);
+        if (status != MFL_OK)
+            return mfl_context(status, "line %d, column %d", step->location.line,
+                               step->location.column);
+    }
+    return MFL_OK;
+}
+
+mfl_status mfl_executable_run(mfl_executable *executable, const void *const *arguments,
+                              void *const *results, void *stream) {
+    if (!executable)
+        return mfl_fail(MFL_INVALID, "executable is NULL");
+    const mfl_status status = run_steps(&(run){executable, arguments, results, stream});
+    if (status == MFL_OK)
+        return MFL_OK;
+    char cause[MFL_MESSAGE_BYTES];
+    snprintf(cause, sizeof cause, "%s", mfl_last_error());
+    mfl_mesh_abort(executable->mesh, cause);
+    return mfl_fail(status, "%s", cause);
+}

@@ -1,0 +1,21 @@
+/* What a device must offer to run a plan. Collectives are not its business. */
+#ifndef MFL_GRAPH_EXEC_EXECUTOR_H
+#define MFL_GRAPH_EXEC_EXECUTOR_H
+
+#include "graph/exec/plan.h"
+
+typedef struct mfl_executor {
+    mfl_target target;
+    /* Allocates working memory, fills in the constants, and does whatever else the plan's kernels
+     * would do on first use. Sets `*state` even if it fails, for closing. */
+    mfl_status (*open)(const mfl_plan *plan, int gpu, void *stream, void **state, char **memory);
+    mfl_status (*launch)(void *state, const mfl_kernel *kernel, void *const *buffers, void *stream);
+    void (*close)(void *state);
+} mfl_executor;
+
+extern const mfl_executor mfl_executor_cpu, mfl_executor_cuda;
+
+/* Whether any step is a matrix product of floats, for which a BLAS must be loaded. */
+bool mfl_plan_needs_blas(const mfl_plan *plan);
+
+#endif

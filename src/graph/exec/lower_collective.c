@@ -1,0 +1,140 @@
+/* Collective nodes as calls of the library, which knows only flat arrays of one block per rank. */
+#include <string.h>
+
+#include "graph/exec/planner.h"
+
+/* This rank's group, in order. A permute runs over the whole mesh, so its pairs stay as they are.
+ */
+static mfl_members members_of(const mfl_planner *planner, const mfl_groups *groups) {
+    mfl_members members = {0};
+    if (!groups) {
+        for (; members.count < planner->ranks; members.count++)
+            members.ranks[members.count] = members.count;
+        return members;
+    }
+    const uint8_t *start = groups->members;
+    for (int g = 0; g < groups->count; g++) {
+        members.count = mfl_groups_size(groups, g);
+        if (memchr(start, planner->rank, members.count))
+            break;
+        start += members.count;
+    }
+    for (int i = 0; i < members.count; i++)
+        members.ranks[i] = start[i];
+    return members;
+}
+
+static mfl_status intern_group(mfl_plan *plan, const mfl_members *members, size_t *index) {
+    for (*index = 0; *index < plan->groups.count; ++*index)
+        if (memcmp(&plan->groups.items[*index], members, sizeof *members) == 0)
+            return MFL_OK;
+    return mfl_arena_append(&plan->arena, &plan->groups, *members);
+}
+
+static mfl_status copy_ranks(mfl_arena *arena, mfl_integers ranks, int **out) {
+    MFL_TRY(mfl_arena_new(arena, out, ranks.count));
+    for (size_t i = 0; i < ranks.count; i++)
+        (*out)[i] = (int)ranks.items[i];
+    return MFL_OK;
+}
+
+/* A step for `node` with room for `capacity` operands, and none yet. */
+static mfl_status begin_call(mfl_planner *planner, const mfl_node *node, size_t capacity,
+                             mfl_plan_step *step) {
+    mfl_arena *arena = &planner->plan->arena;
+    *step = (mfl_plan_step){.location = node->location};
+    MFL_TRY(mfl_arena_new(arena, &step->places, 2 * capacity));
+    MFL_TRY(mfl_arena_new(arena, &step->call, 1));
+    mfl_planned_call *call = step->call;
+    call->kind = node->kind;
+    mfl_function_as_op(node->function, &call->op);
+    call->pair_count = node->exchange.sources.count;
+    MFL_TRY(copy_ranks(arena, node->exchange.sources, &call->sources));
+    MFL_TRY(copy_ranks(arena, node->exchange.targets, &call->targets));
+    return mfl_arena_new(arena, &call->operands, capacity);
+}
+
+static void add_operand(mfl_plan_step *step, const mfl_view *to, const mfl_view *from,
+                        int64_t count) {
+    if (count == 0)
+        return;
+    step->places[step->place_count++] = mfl_view_place(to);
+    step->places[step->place_count++] = mfl_view_place(from);
+    step->call->operands[step->call->operand_count++] =
+        mfl_make_operand(NULL, NULL, count, from->type.dtype);
+}
+
+static mfl_status end_call(mfl_plan *plan, const mfl_members *members, const mfl_plan_step *step) {
+    if (step->place_count == 0)
+        return MFL_OK;
+    MFL_TRY(intern_group(plan, members, &step->call->group));
+    return mfl_arena_append(&plan->arena, &plan->steps, *step);
+}
+
+/* An all-reduce or permute: all of the operands in one call. */
+static mfl_status lower_together(mfl_planner *planner, const mfl_node *node,
+                                 const mfl_members *members) {
+    mfl_plan_step step;
+    MFL_TRY(begin_call(planner, node, node->operand_count, &step));
+    for (size_t i = 0; i < node->operand_count; i++) {
+        mfl_view *from = mfl_planner_operand(planner, node, i);
+        mfl_view *to = &planner->views[node->results[i].id];
+        mfl_planner_densify(planner, from);
+        *to = mfl_planner_temporary(planner, &from->type);
+        add_operand(&step, to, from, mfl_type_count(&from->type));
+    }
+    return end_call(planner->plan, members, &step);
+}
+
+/* Reads a dense view as [a, b, rest] and gives it as a dense [b, a, rest]. */
+static mfl_view swap_leading(mfl_planner *planner, const mfl_view *view, int64_t a, int64_t b) {
+    const mfl_type parts = {.dimensions = 3, {a, b, mfl_type_count(&view->type) / (a * b)}};
+    const mfl_view split = mfl_view_reshape(view, &parts);
+    mfl_view swapped = mfl_view_transpose(&split, (mfl_integers){(int64_t[]){1, 0, 2}, 3});
+    mfl_planner_densify(planner, &swapped);
+    return swapped;
+}
+
+/* One operand of a reduce-scatter, all-gather or all-to-all. */
+static mfl_status lower_blockwise(mfl_planner *planner, const mfl_node *node, size_t index,
+                                  const mfl_members *members) {
+    const bool splits = node->kind != MFL_NODE_ALL_GATHER;
+    const bool joins = node->kind != MFL_NODE_REDUCE_SCATTER;
+    const mfl_type *type = &node->results[index].type;
+    mfl_view *result = &planner->views[node->results[index].id];
+    *result = mfl_planner_temporary(planner, type);
+    if (mfl_type_count(type) == 0)
+        return MFL_OK;
+
+    mfl_planner_densify(planner, mfl_planner_operand(planner, node, index));
+    mfl_view from = *mfl_planner_operand(planner, node, index);
+    mfl_type block = from.type;
+    if (splits) {
+        const int split = (int)node->exchange.split;
+        block.shape[split] /= members->count;
+        from = swap_leading(planner, &from, mfl_type_span(&block, 0, split), members->count);
+    }
+    mfl_plan_step step;
+    MFL_TRY(begin_call(planner, node, 1, &step));
+    add_operand(&step, result, &from, mfl_type_count(&block));
+    MFL_TRY(end_call(planner->plan, members, &step));
+    if (joins) {
+        const int64_t outer = mfl_type_span(&block, 0, (int)node->exchange.join);
+        const mfl_view joined = swap_leading(planner, result, members->count, outer);
+        *result = mfl_view_reshape(&joined, type);
+    }
+    return MFL_OK;
+}
+
+void mfl_lower_collective(mfl_planner *planner, const mfl_node *node) {
+    const mfl_members members = members_of(planner, node->exchange.groups);
+    if (members.count == 1 && node->kind != MFL_NODE_PERMUTE) {
+        for (size_t i = 0; i < node->operand_count; i++)
+            planner->views[node->results[i].id] = *mfl_planner_operand(planner, node, i);
+    } else if (node->kind == MFL_NODE_ALL_REDUCE || node->kind == MFL_NODE_PERMUTE) {
+        mfl_planner_note(planner, lower_together(planner, node, &members));
+    } else {
+        for (size_t i = 0; i < node->operand_count; i++)
+            mfl_planner_note(planner, lower_blockwise(planner, node, i, &members));
+    }
+}

@@ -1,0 +1,85 @@
+/* A plan: one rank's graph as a list of kernels and collectives over numbered buffers. */
+#ifndef MFL_GRAPH_EXEC_PLAN_H
+#define MFL_GRAPH_EXEC_PLAN_H
+
+#include "graph/exec/kernel.h"
+#include "graph/graph.h"
+
+/* Of every buffer in working memory. */
+enum { MFL_BUFFER_ALIGNMENT = 256 };
+
+typedef enum mfl_storage {
+    MFL_STORAGE_ARGUMENT,
+    MFL_STORAGE_RESULT,
+    MFL_STORAGE_CONSTANT,  /* in working memory, written once */
+    MFL_STORAGE_TEMPORARY, /* in working memory, which it shares with those it never meets */
+} mfl_storage;
+
+typedef struct mfl_buffer {
+    mfl_storage storage;
+    size_t bytes;
+    size_t where;         /* the argument's or result's index, or the offset in working memory */
+    const void *contents; /* of a constant; may be the graph's memory, and go with it */
+} mfl_buffer;
+
+typedef struct mfl_place {
+    size_t buffer;
+    size_t offset; /* in bytes */
+} mfl_place;
+
+/* One call of the library's collectives. Its places are dst and src of each operand in turn. */
+typedef struct mfl_planned_call {
+    mfl_node_kind kind;
+    mfl_op op;
+    size_t group;          /* an index into the plan's groups */
+    mfl_operand *operands; /* where blocks are dealt out or gathered, the counts are per rank */
+    size_t operand_count;
+    int *sources, *targets;
+    size_t pair_count;
+} mfl_planned_call;
+
+typedef struct mfl_plan_step {
+    mfl_kernel *kernel; /* or else */
+    mfl_planned_call *call;
+    mfl_place *places;
+    size_t place_count;
+    mfl_location location;
+} mfl_plan_step;
+
+typedef struct mfl_members {
+    int count;
+    int ranks[MFL_MAX_RANKS];
+} mfl_members;
+
+typedef struct mfl_plan {
+    mfl_arena arena;
+    struct {
+        mfl_buffer *items;
+        size_t count;
+    } buffers;
+    struct {
+        mfl_plan_step *items;
+        size_t count;
+    } steps;
+    /* This rank's groups, in order of first use. That is one order over all ranks, so making them
+     * one after another cannot deadlock. */
+    struct {
+        mfl_members *items;
+        size_t count;
+    } groups;
+    size_t memory_bytes;
+} mfl_plan;
+
+/* What a plan may assume of the device. */
+typedef struct mfl_target {
+    bool multiplies_16_bit_floats;
+} mfl_target;
+
+/* Fills a zeroed plan, whose arena the caller releases whatever the outcome. */
+mfl_status mfl_plan_make(const mfl_graph *graph, int rank, const mfl_target *target,
+                         mfl_plan *plan);
+
+/* Sets memory_bytes, and `where` of each constant and temporary. */
+mfl_status mfl_plan_assign_memory(mfl_plan *plan);
+
+#endif

@@ -1,0 +1,67 @@
+/* Making a plan: views, and the steps that read and write them.
+ *
+ * Each value is a strided view of a buffer, so broadcasts, transposes, slices and most reshapes
+ * cost nothing until a step needs them dense. Failure is sticky, as in the builder. */
+#ifndef MFL_GRAPH_EXEC_PLANNER_H
+#define MFL_GRAPH_EXEC_PLANNER_H
+
+#include "base/error.h"
+#include "graph/exec/plan.h"
+
+typedef struct mfl_view {
+    mfl_type type;
+    size_t buffer;
+    int64_t offset; /* in elements, as the strides are */
+    int64_t strides[MFL_MAX_DIMENSIONS];
+} mfl_view;
+
+typedef struct mfl_planner {
+    mfl_plan *plan;
+    const mfl_target *target;
+    int rank, ranks;
+    mfl_view *views; /* by value id */
+    mfl_location location;
+    mfl_status status;
+} mfl_planner;
+
+/* Keeps the first failure; tells whether all is well. */
+static inline bool mfl_planner_note(mfl_planner *planner, mfl_status status) {
+    if (planner->status == MFL_OK)
+        planner->status = status;
+    return status == MFL_OK && planner->status == MFL_OK;
+}
+
+static inline mfl_view *mfl_planner_operand(mfl_planner *planner, const mfl_node *node,
+                                            size_t index) {
+    return &planner->views[node->operands[index]->id];
+}
+
+bool mfl_view_is_dense(const mfl_view *view);
+mfl_place mfl_view_place(const mfl_view *view);
+
+/* The same elements of a dense view, under another shape. */
+mfl_view mfl_view_reshape(const mfl_view *view, const mfl_type *like);
+mfl_view mfl_view_broadcast(const mfl_view *view, const mfl_type *like, mfl_integers dimensions);
+mfl_view mfl_view_transpose(const mfl_view *view, mfl_integers order);
+
+/* Keeps `count` indices of a dimension, from `start` in steps of `step`. */
+void mfl_view_narrow(mfl_view *view, int dimension, int64_t start, int64_t count, int64_t step);
+
+/* A dense view of a new buffer, whose size is the type's. */
+mfl_view mfl_planner_buffer(mfl_planner *planner, mfl_buffer buffer, const mfl_type *type);
+mfl_view mfl_planner_temporary(mfl_planner *planner, const mfl_type *type);
+
+/* These append steps, unless the output is empty. views[0] is the output. */
+void mfl_planner_kernel(mfl_planner *planner, const mfl_kernel *kernel, const mfl_view *views,
+                        size_t count);
+void mfl_planner_copy(mfl_planner *planner, const mfl_view *to, const mfl_view *from);
+mfl_view mfl_planner_map(mfl_planner *planner, mfl_function function, mfl_dtype dtype,
+                         const mfl_view *inputs, size_t count);
+
+/* Points `view` at a dense copy of its elements, unless it is dense already. */
+void mfl_planner_densify(mfl_planner *planner, mfl_view *view);
+
+mfl_view mfl_lower_dot(mfl_planner *planner, const mfl_node *node);
+void mfl_lower_collective(mfl_planner *planner, const mfl_node *node);
+
+#endif

@@ -1,0 +1,87 @@
+/* The public questions about a program. */
+#include "graph/program.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+
+mfl_status mfl_program_create(mfl_program **out) {
+    mfl_program *program = *out = calloc(1, sizeof *program);
+    if (!program)
+        return mfl_fail(MFL_NO_MEMORY, "allocating a program");
+    program->graph = (mfl_graph){.arena = &program->arena, .ranks = 1};
+    return MFL_OK;
+}
+
+void mfl_program_destroy(mfl_program *program) {
+    if (program)
+        mfl_arena_release(&program->arena);
+    free(program);
+}
+
+int mfl_program_ranks(const mfl_program *program) {
+    return program ? program->graph.ranks : 0;
+}
+
+const char *mfl_program_mesh(const mfl_program *program) {
+    return program ? program->mesh : NULL;
+}
+
+size_t mfl_program_argument_count(const mfl_program *program) {
+    return program ? program->graph.arguments.count : 0;
+}
+
+size_t mfl_program_result_count(const mfl_program *program) {
+    return program ? program->graph.results.count : 0;
+}
+
+static mfl_status describe(const mfl_program *program, bool is_result, size_t index, int rank,
+                           mfl_shard *shard) {
+    if (!program || !shard)
+        return mfl_fail(MFL_INVALID, "%s is NULL", program ? "shard" : "program");
+    const mfl_ports *ports = is_result ? &program->graph.results : &program->graph.arguments;
+    if (shard->struct_size < sizeof *shard)
+        return mfl_fail(MFL_INVALID, "shard->struct_size is %zu; set it to sizeof(mfl_shard)",
+                        shard->struct_size);
+    if (index >= ports->count)
+        return mfl_fail(MFL_INVALID, "index is %zu, but the program has %zu %s", index,
+                        ports->count, is_result ? "results" : "arguments");
+    if (rank < 0 || rank >= program->graph.ranks)
+        return mfl_fail(MFL_INVALID, "rank is %d, but the program has %d ranks", rank,
+                        program->graph.ranks);
+
+    const mfl_type *type = &ports->items[index].value->type;
+    const mfl_sharding *sharding = ports->items[index].sharding;
+    *shard = (mfl_shard){.struct_size = shard->struct_size,
+                         .dtype = type->dtype,
+                         .dimensions = type->dimensions,
+                         .bytes = mfl_type_bytes(type)};
+    for (int d = 0; d < type->dimensions; d++) {
+        shard->shape[d] = type->shape[d];
+        shard->global_shape[d] = shard->shape[d] * (sharding ? sharding->blocks[d] : 1);
+        shard->offset[d] = shard->shape[d] * (sharding ? sharding->position[rank][d] : 0);
+    }
+    return MFL_OK;
+}
+
+mfl_status mfl_program_argument(const mfl_program *program, size_t index, int rank,
+                                mfl_shard *shard) {
+    return describe(program, false, index, rank, shard);
+}
+
+mfl_status mfl_program_result(const mfl_program *program, size_t index, int rank,
+                              mfl_shard *shard) {
+    return describe(program, true, index, rank, shard);
+}
+
+mfl_status mfl_program_print(const mfl_program *program, mfl_listing listing, FILE *file) {
+    if (!program || !file)
+        return mfl_fail(MFL_INVALID, "%s is NULL", program ? "file" : "program");
+    if (listing == MFL_LIST_COLLECTIVES)
+        mfl_graph_print_collectives(&program->graph, file);
+    else if (listing == MFL_LIST_OPERATIONS)
+        mfl_graph_print(&program->graph, file);
+    else
+        return mfl_fail(MFL_INVALID, "listing is %d, which is no mfl_listing", (int)listing);
+    return ferror(file) ? mfl_fail_errno("printing a program") : MFL_OK;
+}

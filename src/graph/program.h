@@ -1,0 +1,16 @@
+/* What a public mfl_program is: a verified graph and the memory that it lives in. */
+#ifndef MFL_GRAPH_PROGRAM_H
+#define MFL_GRAPH_PROGRAM_H
+
+#include "graph/graph.h"
+
+struct mfl_program {
+    mfl_arena arena;
+    mfl_graph graph;
+    const char *mesh;
+};
+
+/* An empty program of one rank, for an importer to fill. */
+mfl_status mfl_program_create(mfl_program **out);
+
+#endif

@@ -1,0 +1,4 @@
+target_sources(meshfold_objects PRIVATE
+  lexer.c names.c rules.c
+  parser.c parse_attribute.c parse_custom.c parse_dense.c parse_operation.c parse_type.c survey.c
+  import.c import_collective.c import_module.c import_sharding.c import_tensor.c site.c)

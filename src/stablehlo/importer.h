@@ -1,0 +1,132 @@
+/* From the syntax tree to the IR.
+ *
+ * The importer interprets @main with graph values in place of arrays, which inlines calls and
+ * manual computations. A global array is held as this rank's block and a sharding, and stays that
+ * way until something needs it otherwise. Failure is the builder's, and sticky. */
+#ifndef MFL_STABLEHLO_IMPORTER_H
+#define MFL_STABLEHLO_IMPORTER_H
+
+#include "graph/build.h"
+#include "stablehlo/names.h"
+#include "stablehlo/rules.h"
+#include "stablehlo/syntax.h"
+
+typedef struct hlo_binding {
+    mfl_graph *graph;
+    mfl_port block;   /* for an argument of @main, unset until the first use chooses its sharding */
+    mfl_value *whole; /* once gathered */
+} hlo_binding;
+
+typedef struct hlo_mesh {
+    int axis_count;
+    hlo_text names[MFL_MAX_AXES];
+    int sizes[MFL_MAX_AXES];
+    int size;
+    uint8_t rank_at[MFL_MAX_RANKS]; /* by row-major position */
+} hlo_mesh;
+
+typedef struct hlo_importer {
+    mfl_builder builder;
+    mfl_arena *scratch;
+    hlo_names functions; /* of hlo_operation */
+    hlo_names meshes;    /* of hlo_mesh */
+    int depth;
+    size_t work;  /* operations and operands visited */
+    bool located; /* the message of the failure already says where it was */
+} hlo_importer;
+
+/* One operation that is being imported. The arrays are for lowering only. */
+struct hlo_site {
+    hlo_importer *importer;
+    mfl_builder *builder;
+    const hlo_operation *operation;
+    mfl_value **operands;
+    size_t operand_count;
+    mfl_value **results;  /* with room for as many as there are operands, and at least one */
+    const mfl_type *type; /* that the text gives the first result */
+};
+
+static inline bool hlo_ok(const hlo_site *site) {
+    return site->builder->status == MFL_OK;
+}
+
+#define hlo_invalid(site, ...) mfl_builder_fail((site)->builder, MFL_INVALID, __VA_ARGS__)
+#define hlo_unsupported(site, ...) mfl_builder_fail((site)->builder, MFL_UNSUPPORTED, __VA_ARGS__)
+
+/* ---- Attributes (site.c). One that is missing or malformed fails the site and reads as empty.
+ * ---- */
+
+const hlo_attribute *hlo_optional(const hlo_site *site, const char *name);
+const hlo_attribute *hlo_required(hlo_site *site, const char *name, hlo_attribute_kind kind);
+hlo_text hlo_symbol(hlo_site *site, const char *name);
+int64_t hlo_as_integer(hlo_site *site, const hlo_attribute *attribute);
+int64_t hlo_integer(hlo_site *site, const char *name);
+
+/* From a list or a dense tensor. NULL gives none. */
+mfl_integers hlo_as_integers(hlo_site *site, const hlo_attribute *attribute);
+mfl_integers hlo_integers(hlo_site *site, const char *name);
+
+/* The word of an enumeration, bare or as #stablehlo<kind WORD>; empty if there is none. */
+hlo_text hlo_enumerator(const hlo_site *site, const char *name);
+
+/* ---- Values and regions (import.c) ---- */
+
+void hlo_bind(hlo_site *site, hlo_value *value, mfl_port block);
+
+/* This rank's block of `value` under `sharding`, gathering or cutting it as needed. */
+mfl_value *hlo_block_of(hlo_site *site, const hlo_value *value, const mfl_sharding *sharding);
+
+/* Imports a region whose arguments are bound, and gives what it returns; NULL on failure. */
+const hlo_values *hlo_import_region(hlo_site *site, const hlo_region *region);
+
+/* The same for the body of a func.func. */
+const hlo_values *hlo_import_function(hlo_site *site, const hlo_operation *function);
+
+/* Imports the site's region, from 2 * `count` scalars to `count`, as a graph of its own. */
+bool hlo_import_reducer(hlo_site *site, size_t count, mfl_graph *reducer);
+
+/* Fails the site unless the types are equal. */
+bool hlo_check_type(hlo_site *site, const char *role, size_t index, const mfl_type *actual,
+                    const mfl_type *written);
+
+/* Puts the site's place in front of a failure's message, unless an inner site has. */
+void hlo_blame(hlo_site *site);
+
+void hlo_bind_call(hlo_site *site);
+void hlo_bind_unchanged(hlo_site *site);
+
+/* ---- Meshes and manual computations (import_sharding.c) ---- */
+
+void hlo_read_mesh(hlo_site *site, hlo_mesh *mesh);
+void hlo_bind_manual(hlo_site *site);
+
+/* ---- Operations on one rank (import_tensor.c) ---- */
+
+void hlo_lower_broadcast(hlo_site *site);
+void hlo_lower_clamp(hlo_site *site);
+void hlo_lower_compare(hlo_site *site);
+void hlo_lower_concatenate(hlo_site *site);
+void hlo_lower_constant(hlo_site *site);
+void hlo_lower_convert(hlo_site *site);
+void hlo_lower_dot(hlo_site *site);
+void hlo_lower_elementwise(hlo_site *site);
+void hlo_lower_iota(hlo_site *site);
+void hlo_lower_pad(hlo_site *site);
+void hlo_lower_partition_id(hlo_site *site);
+void hlo_lower_reduce(hlo_site *site);
+void hlo_lower_reshape(hlo_site *site);
+void hlo_lower_reverse(hlo_site *site);
+void hlo_lower_select(hlo_site *site);
+void hlo_lower_slice(hlo_site *site);
+void hlo_lower_square(hlo_site *site);
+void hlo_lower_transpose(hlo_site *site);
+
+/* ---- Collectives (import_collective.c) ---- */
+
+void hlo_lower_all_gather(hlo_site *site);
+void hlo_lower_all_reduce(hlo_site *site);
+void hlo_lower_all_to_all(hlo_site *site);
+void hlo_lower_permute(hlo_site *site);
+void hlo_lower_reduce_scatter(hlo_site *site);
+
+#endif
