@@ -1,0 +1,250 @@
+#include "npy.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "'<' is taken to be the native order");
+
+static const char magic[] = "\x93NUMPY";
+enum { MAGIC_BYTES = sizeof magic - 1, HEADER_ALIGNMENT = 64 };
+
+static const char *const codes[] = {
+    [MFL_BOOL] = "b1", [MFL_I8] = "i1",  [MFL_U8] = "u1",  [MFL_I16] = "i2", [MFL_U16] = "u2",
+    [MFL_I32] = "i4",  [MFL_U32] = "u4", [MFL_I64] = "i8", [MFL_U64] = "u8", [MFL_F16] = "f2",
+    [MFL_BF16] = "V2", [MFL_F32] = "f4", [MFL_F64] = "f8",
+};
+
+size_t npy_count(const npy_array *array) {
+    size_t count = 1;
+    for (int d = 0; d < array->dimensions; d++)
+        count *= array->shape[d];
+    return count;
+}
+
+size_t npy_bytes(const npy_array *array) {
+    return npy_count(array) * mfl_dtype_size(array->dtype);
+}
+
+bool npy_same_type(const npy_array *a, const npy_array *b) {
+    return a->dtype == b->dtype && a->dimensions == b->dimensions &&
+           memcmp(a->shape, b->shape, a->dimensions * sizeof *a->shape) == 0;
+}
+
+npy_type_text npy_type(const npy_array *array) {
+    npy_type_text type;
+    int length = snprintf(type.text, sizeof type.text, "%s[", mfl_dtype_name(array->dtype));
+    for (int d = 0; d < array->dimensions; d++)
+        length += snprintf(type.text + length, sizeof type.text - length, "%s%zu", d ? "," : "",
+                           array->shape[d]);
+    snprintf(type.text + length, sizeof type.text - length, "]");
+    return type;
+}
+
+/* ---- The header: a Python dictionary of descr, fortran_order and shape ---- */
+
+typedef struct header {
+    const char *path;
+    const char *cursor; /* within text that ends in a NUL */
+    npy_array *array;
+    bool big_endian, fortran_order;
+} header;
+
+static bool accept(header *h, const char *token) {
+    h->cursor += strspn(h->cursor, " \t\r\n");
+    const bool found = strncmp(h->cursor, token, strlen(token)) == 0;
+    h->cursor += found ? strlen(token) : 0;
+    return found;
+}
+
+static bool read_string(header *h, char *text, size_t capacity) {
+    if (!accept(h, "'") && !accept(h, "\""))
+        return false;
+    const char *end = strchr(h->cursor, h->cursor[-1]);
+    if (!end)
+        return false;
+    snprintf(text, capacity, "%.*s", (int)(end - h->cursor), h->cursor);
+    h->cursor = end + 1;
+    return true;
+}
+
+static int malformed(const header *h) {
+    return cli_error(CLI_USAGE, "%s: the .npy header is malformed", h->path);
+}
+
+static int read_descr(header *h) {
+    char descr[16] = "";
+    if (accept(h, "["))
+        return cli_error(CLI_USAGE, "%s: structured arrays are not supported", h->path);
+    if (!read_string(h, descr, sizeof descr))
+        return malformed(h);
+    const char *code = descr + (*descr && strchr("<>|=", *descr));
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++)
+        if (strcmp(code, codes[i]) == 0) {
+            h->array->dtype = (mfl_dtype)i;
+            h->big_endian = *descr == '>';
+            return CLI_OK;
+        }
+    return cli_error(CLI_USAGE, "%s: the element type '%s' is not supported", h->path, descr);
+}
+
+static int read_shape(header *h) {
+    npy_array *array = h->array;
+    size_t bytes = sizeof(double); /* at most, leaving out zero extents */
+    if (!accept(h, "("))
+        return malformed(h);
+    for (array->dimensions = 0; !accept(h, ")"); accept(h, ",")) {
+        if (*h->cursor < '0' || *h->cursor > '9')
+            return malformed(h);
+        if (array->dimensions == MFL_MAX_DIMENSIONS)
+            return cli_error(CLI_USAGE, "%s: over %d dimensions", h->path, MFL_MAX_DIMENSIONS);
+        char *end;
+        const size_t extent = array->shape[array->dimensions++] = strtoull(h->cursor, &end, 10);
+        if (extent > 0 && __builtin_mul_overflow(bytes, extent, &bytes))
+            return cli_error(CLI_USAGE, "%s: the shape is too large", h->path);
+        h->cursor = end + (*end == 'L'); /* as Python 2 wrote them */
+    }
+    return CLI_OK;
+}
+
+static int read_header(header *h) {
+    bool has_descr = false, has_shape = false, has_order = false;
+    if (!accept(h, "{"))
+        return malformed(h);
+    for (char key[16]; !accept(h, "}"); accept(h, ",")) {
+        if (!read_string(h, key, sizeof key) || !accept(h, ":"))
+            return malformed(h);
+        if (strcmp(key, "descr") == 0) {
+            CLI_TRY(read_descr(h));
+            has_descr = true;
+        } else if (strcmp(key, "shape") == 0) {
+            CLI_TRY(read_shape(h));
+            has_shape = true;
+        } else if (strcmp(key, "fortran_order") == 0) {
+            h->fortran_order = accept(h, "True");
+            has_order = h->fortran_order || accept(h, "False");
+        } else {
+            return malformed(h);
+        }
+    }
+    return has_descr && has_shape && has_order ? CLI_OK : malformed(h);
+}
+
+/* ---- Reading ---- */
+
+/* Element by element, in our order, each fetched from where the file has it. */
+static void rearrange(const header *h, const char *from) {
+    const npy_array *array = h->array;
+    const size_t size = mfl_dtype_size(array->dtype), count = npy_count(array);
+    for (size_t i = 0; i < count; i++) {
+        size_t source = h->fortran_order ? 0 : i, rest = i;
+        for (int d = array->dimensions - 1; h->fortran_order && d >= 0; d--) {
+            source = source * array->shape[d] + rest % array->shape[d];
+            rest /= array->shape[d];
+        }
+        for (size_t byte = 0; byte < size; byte++)
+            array->data[i * size + byte] =
+                from[source * size + (h->big_endian ? size - 1 - byte : byte)];
+    }
+}
+
+static int decode(const char *path, const char *file, size_t length, npy_array *array) {
+    if (strncmp(file, "PK", 2) == 0)
+        return cli_error(CLI_USAGE, "%s is a .npz archive; give its arrays as .npy files", path);
+    if (strncmp(file, magic, MAGIC_BYTES) != 0)
+        return cli_error(CLI_USAGE, "%s is not a .npy file", path);
+    const int version = (unsigned char)file[MAGIC_BYTES];
+    const size_t length_bytes = version == 1 ? 2 : 4, start = MAGIC_BYTES + 2 + length_bytes;
+    uint32_t header_bytes = 0;
+    if (length >= start && (version < 1 || version > 3))
+        return cli_error(CLI_USAGE, "%s: .npy version %d is not supported", path, version);
+    if (length >= start)
+        memcpy(&header_bytes, file + start - length_bytes, length_bytes);
+    if (length < start + header_bytes)
+        return cli_error(CLI_USAGE, "%s is truncated within its header", path);
+
+    const char *data = file + start + header_bytes;
+    header h = {.path = path, .cursor = file + start, .array = array};
+    CLI_TRY(read_header(&h));
+    if (h.cursor > data)
+        return malformed(&h);
+    const size_t bytes = npy_bytes(array), present = file + length - data;
+    if (present != bytes)
+        return cli_error(CLI_USAGE, "%s %s: %s takes %zu bytes, but it has %zu", path,
+                         present < bytes ? "is truncated" : "holds more than one array",
+                         npy_type(array).text, bytes, present);
+    array->data = malloc(bytes + 1);
+    if (!array->data)
+        return cli_error(CLI_FAILED, "out of memory reading %s", path);
+    if (h.fortran_order || h.big_endian)
+        rearrange(&h, data);
+    else
+        memcpy(array->data, data, bytes);
+    return CLI_OK;
+}
+
+int npy_slurp(const char *path, char **contents, size_t *length) {
+    *contents = NULL;
+    *length = 0;
+    FILE *file = fopen(path, "rbe");
+    int error = file ? 0 : errno;
+    for (size_t capacity = 1 << 16; file && !error && !feof(file); capacity *= 2) {
+        char *larger = realloc(*contents, capacity + 1);
+        if (!larger) {
+            error = ENOMEM;
+            break;
+        }
+        *contents = larger;
+        *length += fread(larger + *length, 1, capacity - *length, file);
+        larger[*length] = '\0';
+        error = ferror(file) ? errno : 0;
+    }
+    if (file)
+        fclose(file);
+    if (*contents && !error)
+        return CLI_OK;
+    free(*contents);
+    *contents = NULL;
+    return cli_error(error == ENOMEM ? CLI_FAILED : CLI_USAGE, "%s: %s", path, strerror(error));
+}
+
+int npy_read(const char *path, npy_array *array) {
+    char *file;
+    size_t length;
+    *array = (npy_array){0};
+    CLI_TRY(npy_slurp(path, &file, &length));
+    const int status = decode(path, file, length, array);
+    free(file);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+static bool encode(const npy_array *array, FILE *file) {
+    char text[128 + sizeof(npy_type_text) * 2];
+    int length = snprintf(text, sizeof text, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                          mfl_dtype_size(array->dtype) == 1 ? '|' : '<', codes[array->dtype]);
+    for (int d = 0; d < array->dimensions; d++)
+        length +=
+            snprintf(text + length, sizeof text - length, "%s%zu", d ? ", " : "", array->shape[d]);
+    length +=
+        snprintf(text + length, sizeof text - length, "%s), }", array->dimensions == 1 ? "," : "");
+
+    const int prefix = MAGIC_BYTES + 4;
+    const int padded = ((prefix + length) / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT - prefix;
+    fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xff, padded >> 8, padded - 1, text);
+    return fwrite(array->data, 1, npy_bytes(array), file) == npy_bytes(array) && !ferror(file);
+}
+
+int npy_write(const char *path, const npy_array *array) {
+    FILE *file = fopen(path, "wbe");
+    if (file) {
+        const bool written = encode(array, file);
+        if (fclose(file) == 0 && written)
+            return CLI_OK;
+    }
+    return cli_error(CLI_FAILED, "writing %s: %s", path, strerror(errno));
+}

@@ -1,0 +1,74 @@
+/* What the files of `meshfold run` share. Functions that return an int follow cli.h. */
+#ifndef MESHFOLD_CLI_RUN_H
+#define MESHFOLD_CLI_RUN_H
+
+#include <stdatomic.h>
+
+#include "cli.h"
+#include "npy.h"
+
+/* What one rank says of its part. */
+typedef struct run_report {
+    char place[48];               /* its cores or its GPU's number */
+    double first_run, later_runs; /* in seconds; the second is a sum */
+} run_report;
+
+/* The start of a job's memory. The program's text follows, and then the global arrays. */
+typedef struct run_header {
+    size_t text_length;
+    int repeat;
+    atomic_bool failed;
+    char device_name[256];
+    run_report reports[MFL_MAX_RANKS];
+} run_header;
+
+/* A program and its global arrays, in an anonymous file that ranks in other processes inherit. */
+typedef struct run_job {
+    mfl_program *program;
+    int ranks;
+    int file;
+    run_header *header;
+    size_t bytes;
+    size_t argument_count, result_count;
+    npy_array *arrays; /* the arguments, then the results */
+} run_job;
+
+/* Both start from a zeroed job, which is to be closed whatever the outcome. */
+int run_job_create(const char *path, int repeat, run_job *job);
+int run_job_attach(int file, run_job *job);
+void run_job_close(run_job *job);
+
+/* Marks the job as failed, and says why unless another rank has. */
+int run_job_fail(run_job *job, const char *reason);
+
+static inline int run_job_check(run_job *job, mfl_status status) {
+    return status == MFL_OK ? CLI_OK : run_job_fail(job, mfl_last_error());
+}
+
+/* One rank's shards in host memory, in the order of the job's arrays. */
+typedef struct run_shards {
+    size_t count;
+    void **buffers;
+    size_t *bytes;
+} run_shards;
+
+/* Allocates them all and fills those of the arguments. Free them whatever the outcome. */
+int run_shards_load(run_job *job, int rank, run_shards *shards);
+void run_shards_store(const run_job *job, int rank, const run_shards *shards);
+void run_shards_free(run_shards *shards);
+
+/* Calls `run_once` as often as was asked, and fills in the rank's times. */
+int run_job_repeat(run_job *job, int rank, int (*run_once)(void *context), void *context);
+
+/* Run every rank to its end, and leave the results in the job's arrays. */
+int run_on_cpu(run_job *job);
+int run_on_cuda(run_job *job);
+
+/* The option by which run_on_cpu makes a process one rank of the job in an inherited file. */
+#define RUN_RANK_OPTION "rank-of-job"
+int run_cpu_rank(int file);
+
+/* Prints how far apart two arrays of one type are; tells whether that is within the tolerance. */
+bool run_compare(const npy_array *actual, const npy_array *expected, FILE *to);
+
+#endif
