@@ -3,6 +3,8 @@
 #include "support/cuda.h"
 #include "support/sequence.h"
 
+#include <string.h>
+
 static const call_case small_sum = {ALL_REDUCE, MFL_F32, .count = 8};
 
 /* Each round has new data at the captured addresses. Rank 0 never captures: to its peers a replay
@@ -52,8 +54,9 @@ static void rank_stops_replaying(rank *self) {
 }
 
 static size_t count_kernels(rank *self, graph made) {
-    cudaGraphNode_t nodes[32];
-    size_t count = COUNT_OF(nodes);
+    enum { MAX_NODES = 32 };
+    cudaGraphNode_t nodes[MAX_NODES];
+    size_t count = MAX_NODES;
     size_t kernels = 0;
     require_cuda(self, cudaGraphGetNodes(made.nodes, nodes, &count));
     for (size_t i = 0; i < count; i++) {
@@ -78,7 +81,7 @@ static void one_kernel_for_256_operands(rank *self) {
         const graph made = capture(self, &permute, 1);
         const size_t kernels = count_kernels(self, made);
         expect(self, kernels >= 1 && kernels <= 1 + (size_t)i % 2, "%zu kernels", kernels);
-        permute = (call){0}; /* the graph must have its own copy of the operands */
+        explicit_bzero(&permute, sizeof permute); /* the graph needs its own copy of this */
         require_cuda(self, cudaGraphLaunch(made.executable, self->stream));
         require_ok(self, outcome(self, MFL_OK));
         buffers_verify(self);

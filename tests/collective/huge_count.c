@@ -44,7 +44,7 @@ static void check_windows(rank *self, const group *all, unsigned char *array, bo
     rank_label(self, broadcasts ? "broadcast" : "all-reduce");
     buffers_reset(self);
     buffer *windows[COUNT_OF(window_starts)];
-    for (size_t i = 0; i < COUNT_OF(windows); i++) {
+    for (size_t i = 0; i < COUNT_OF(window_starts); i++) {
         const size_t rest = HUGE_COUNT - window_starts[i];
         const size_t count = rest < WINDOW ? rest : WINDOW;
         const uint64_t seed = mix(broadcasts, i);
@@ -62,7 +62,7 @@ static void check_windows(rank *self, const group *all, unsigned char *array, bo
         broadcasts ? mfl_broadcast(on, array, array, HUGE_COUNT, MFL_U8, 0, self->stream)
                    : mfl_all_reduce(on, array, array, HUGE_COUNT, MFL_U8, MFL_SUM, self->stream);
     expect_ok(self, outcome(self, status));
-    for (size_t i = 0; i < COUNT_OF(windows); i++)
+    for (size_t i = 0; i < COUNT_OF(window_starts); i++)
         copy_now(self, windows[i]->data, array + window_starts[i], windows[i]->count);
     buffers_verify(self);
 }

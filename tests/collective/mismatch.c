@@ -8,28 +8,29 @@ enum { SMALL = 24, LARGE = 300000, ODD_RANK = 2 };
 
 typedef struct disagreement {
     const char *name;
-    call_kind kind;
     call_edit edit;         /* how the odd rank's call differs */
     const char *phrases[2]; /* what the message says of the two calls, besides their ranks */
-    bool only_with_rank_1;  /* rank 0's own part is in order, so it may finish */
+    call_kind kind;
+    bool only_with_rank_1; /* rank 0's own part is in order, so it may finish */
 } disagreement;
 
 static const disagreement disagreements[] = {
-    {"operation", ALL_TO_ALL, SET(kind, ALL_GATHER), .phrases = {"all-to-all", "all-gather"}},
-    {"barrier", ALL_REDUCE, SET(kind, BARRIER), .phrases = {"all-reduce", "barrier"}},
-    {"type of equal size", ALL_GATHER, SET(dtype, MFL_I32), .phrases = {"f32", "i32"}},
-    {"reduction", ALL_REDUCE, SET(op, MFL_MAX), .phrases = {"sum", "max"}},
-    {"count one short", REDUCE_SCATTER, .edit = ADD(count, -1)},
-    {"count of zero", ALL_REDUCE, .edit = SET(count, 0)},
-    {"count of one", ALL_REDUCE, .edit = SET(count, 1)},
-    {"two roots of a broadcast", BROADCAST, SET(root, ODD_RANK), .phrases = {"root"}},
-    {"root of a reduce", REDUCE, SET(root, 1), .phrases = {"root"}},
-    {"number of operands", ALL_REDUCE_MANY, .edit = ADD(operand_count, -1)},
-    {"an operand's count", ALL_REDUCE_MANY, .edit = ADD(operands[3].count, -1)},
-    {"an operand's type", PERMUTE, .edit = SET(operands[0].dtype, MFL_U32)},
-    {"pairs", PERMUTE, .edit = ADD(pair_count, -1)},
-    {"a block expected", ALL_TO_ALL_V, ADD(recv_counts[1], -1), .only_with_rank_1 = true},
-    {"a block not sent", ALL_TO_ALL_V, SET(send_counts[1], 0), .only_with_rank_1 = true},
+    {"operation", SET(kind, ALL_GATHER), .kind = ALL_TO_ALL,
+     .phrases = {"all-to-all", "all-gather"}},
+    {"barrier", SET(kind, BARRIER), .kind = ALL_REDUCE, .phrases = {"all-reduce", "barrier"}},
+    {"type of equal size", SET(dtype, MFL_I32), .kind = ALL_GATHER, .phrases = {"f32", "i32"}},
+    {"reduction", SET(op, MFL_MAX), .kind = ALL_REDUCE, .phrases = {"sum", "max"}},
+    {"count one short", ADD(count, -1), .kind = REDUCE_SCATTER},
+    {"count of zero", SET(count, 0), .kind = ALL_REDUCE},
+    {"count of one", SET(count, 1), .kind = ALL_REDUCE},
+    {"two roots of a broadcast", SET(root, ODD_RANK), .kind = BROADCAST, .phrases = {"root"}},
+    {"root of a reduce", SET(root, 1), .kind = REDUCE, .phrases = {"root"}},
+    {"number of operands", ADD(operand_count, -1), .kind = ALL_REDUCE_MANY},
+    {"an operand's count", ADD(operands[3].count, -1), .kind = ALL_REDUCE_MANY},
+    {"an operand's type", SET(operands[0].dtype, MFL_U32), .kind = PERMUTE},
+    {"pairs", ADD(pair_count, -1), .kind = PERMUTE},
+    {"a block expected", ADD(recv_counts[1], -1), .kind = ALL_TO_ALL_V, .only_with_rank_1 = true},
+    {"a block not sent", SET(send_counts[1], 0), .kind = ALL_TO_ALL_V, .only_with_rank_1 = true},
 };
 
 static void expect_both_sides_named(rank *self, mfl_status status, const disagreement *row) {

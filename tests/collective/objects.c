@@ -90,6 +90,7 @@ static void ranks_use_different_allocations(rank *self) {
 static void one_thread_serves_all_ranks(rank *self) {
     enum { RANKS = 4 };
     static group groups[RANKS];
+    static sequence sequences[RANKS];
     for (int i = RANKS - 1; self->index == 0 && i >= 0; i--) {
         rank *served = rank_peer(self, i);
         void *memory = NULL;
@@ -99,22 +100,21 @@ static void one_thread_serves_all_ranks(rank *self) {
     }
     rank_meet(self);
 
-    sequence calls = sequence_create(self, MIXTURE_LENGTH, self->stream);
-    static const sequence *sequences[RANKS];
-    sequences[self->index] = &calls;
-    sequence_prepare_mixture(self, &calls, &groups[self->index], 0, 0);
+    sequence *calls = &sequences[self->index];
+    *calls = sequence_create(self, MIXTURE_LENGTH, self->stream);
+    sequence_prepare_mixture(self, calls, &groups[self->index], 0, 0);
     buffers_upload(self);
     rank_meet(self);
     if (!on_gpu(self))
-        expect_ok(self, sequence_issue(&calls));
+        expect_ok(self, sequence_issue(calls));
     else if (self->index == 0)
         for (int i = 0; i < MIXTURE_LENGTH; i++)
             for (int j = 0; j < RANKS; j++)
-                expect_ok(self, call_issue(&sequences[j]->calls[i], sequences[j]->stream));
+                expect_ok(self, call_issue(&sequences[j].calls[i], sequences[j].stream));
     rank_meet(self);
     if (expect_ok(self, outcome(self, MFL_OK)))
         buffers_verify(self);
-    sequence_destroy(&calls);
+    sequence_destroy(calls);
 }
 
 const scenario object_scenarios[] = {

@@ -77,10 +77,9 @@ void buffers_reset(rank *self) {
 }
 
 void buffers_want_unchanged(rank *self) {
-    const arena *arenas[] = {&self->private_memory, &self->mesh_memory};
-    for (size_t i = 0; i < COUNT_OF(arenas); i++)
-        if (arenas[i]->used)
-            memcpy(arenas[i]->wanted, arenas[i]->mirror, arenas[i]->used);
+    memcpy(self->private_memory.wanted, self->private_memory.mirror, self->private_memory.used);
+    if (self->mesh_memory.used)
+        memcpy(self->mesh_memory.wanted, self->mesh_memory.mirror, self->mesh_memory.used);
 }
 
 /* Copies end before the next call is queued and start after the last has ended. One that waited
@@ -94,10 +93,13 @@ void copy_now(rank *self, void *to, const void *from, size_t bytes) {
     require(self, !problem, "copying %zu bytes: %s", bytes, problem);
 }
 
+static void upload_arena(rank *self, const arena *subject) {
+    copy_now(self, subject->memory, subject->mirror, subject->used);
+}
+
 void buffers_upload(rank *self) {
-    const arena *arenas[] = {&self->private_memory, &self->mesh_memory};
-    for (size_t i = 0; i < COUNT_OF(arenas); i++)
-        copy_now(self, arenas[i]->memory, arenas[i]->mirror, arenas[i]->used);
+    upload_arena(self, &self->private_memory);
+    upload_arena(self, &self->mesh_memory);
 }
 
 static bool verify_guard(rank *self, const buffer *near, const unsigned char *begin,

@@ -25,11 +25,11 @@ static inline format format_of(mfl_dtype dtype) {
 }
 
 static inline uint64_t low_bits(int count) {
-    return count == 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+    return count ? UINT64_MAX >> (64 - count) : 0;
 }
 
 static inline uint64_t sign_bit(format type) {
-    return (uint64_t)1 << (type.bits - 1);
+    return low_bits(type.bits) ^ low_bits(type.bits) >> 1;
 }
 
 static inline uint64_t infinity_bits(format type) {

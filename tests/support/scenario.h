@@ -43,13 +43,13 @@ typedef struct scenario {
     int size;
     const void *argument; /* for a body that serves several scenarios */
     const char *shape;
-    mesh_origin origin;
-    double timeout; /* default: long enough that only a fault reaches it */
-    int max_blocks;
+    double timeout;     /* default: long enough that only a fault reaches it */
+    size_t arena_bytes; /* room for each rank's buffers; default 8 MiB */
+    bool mesh_memory;   /* as much room again from mfl_mesh_alloc */
+    bool two_streams;   /* each rank also gets a second_stream */
     bool trap;
-    size_t arena_bytes;    /* room for each rank's buffers; default 8 MiB */
-    bool mesh_memory;      /* as much room again from mfl_mesh_alloc */
-    bool two_streams;      /* each rank also gets a second_stream */
+    int max_blocks;
+    mesh_origin origin;
     int ranks_per_process; /* on a platform of processes; default 1 */
     const char *variable;  /* an environment variable that holds `value` during the scenario */
     const char *value;

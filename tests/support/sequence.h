@@ -16,9 +16,9 @@ enum { MIXTURE_LENGTH = 2 * CALL_KIND_COUNT };
 
 typedef struct sequence {
     call *calls;
-    int length;
     void *stream;
     pthread_t thread;
+    int length;
     mfl_status status; /* of the thread's calls */
 } sequence;
 
