@@ -57,6 +57,10 @@ static void sizes_differ(rank *self) {
                  "rank 0", "rank 1");
 }
 
+static void rank_is_claimed_twice(rank *self) {
+    expect_error(self, join(self, NULL, self->job, self->index > 0, 3), MFL_MISMATCH, "rank 1");
+}
+
 /* The names are too long for a socket's address, and differ only at the end. */
 static void two_jobs_at_once(rank *self) {
     char job[200];
@@ -201,8 +205,9 @@ static void not_launched(rank *self) {
 
 static void bad_variables(rank *self) {
     static const char *const settings[][2] = {
-        {"MESHFOLD_RANK", "one"}, {"MESHFOLD_RANK", "1"},      {"MESHFOLD_SIZE", "0"},
-        {"MESHFOLD_SIZE", "129"}, {"MESHFOLD_TIMEOUT", "10s"}, {"MESHFOLD_TIMEOUT", "-1"},
+        {"MESHFOLD_RANK", "one"},   {"MESHFOLD_RANK", "1"}, {"MESHFOLD_SIZE", "0"},
+        {"MESHFOLD_SIZE", "129"},   {"MESHFOLD_SIZE", ""},  {"MESHFOLD_TIMEOUT", "10s"},
+        {"MESHFOLD_TIMEOUT", "-1"},
     };
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         rank_label(self, "%s=%s", settings[i][0], settings[i][1]);
@@ -221,6 +226,8 @@ const scenario joining_scenarios[] = {
      .origin = MESH_LEFT_TO_BODY, .timeout = SHORT_TIMEOUT},
     {"joining/shapes-differ", shapes_differ, BOTH_BACK_ENDS, 4, .origin = MESH_LEFT_TO_BODY},
     {"joining/sizes-differ", sizes_differ, ON_CPU, 2, .origin = MESH_LEFT_TO_BODY},
+    {"joining/rank-claimed-twice", rank_is_claimed_twice, CPU_PROCESSES, 3,
+     .origin = MESH_LEFT_TO_BODY},
     {"joining/two-jobs", two_jobs_at_once, BOTH_BACK_ENDS, 4, .origin = MESH_LEFT_TO_BODY},
     {"joining/two-meshes", two_meshes_of_one_job, ON_CPU, .size = 3},
     {"joining/other-user", other_user_stays_out, CPU_PROCESSES, 2, .origin = MESH_LEFT_TO_BODY,
