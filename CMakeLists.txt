@@ -27,9 +27,7 @@ endif()
 # The layers, lowest first. A folder includes only from those before it.
 set(MESHFOLD_LAYERS base gpu job reduce transport mesh collective graph stablehlo)
 foreach(layer IN LISTS MESHFOLD_LAYERS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 add_library(meshfold SHARED)

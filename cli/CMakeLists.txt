@@ -17,7 +17,4 @@ target_link_libraries(meshfold_cli PRIVATE meshfold_cli_shared PkgConfig::hwloc 
 set_target_properties(meshfold_cli PROPERTIES
   OUTPUT_NAME meshfold RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/run.cmake)
-  include(run.cmake)
-  target_compile_definitions(meshfold_cli PRIVATE CLI_HAS_RUN)
-endif()
+include(run.cmake)

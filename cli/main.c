@@ -11,9 +11,7 @@ static const struct {
     const char *summary;
 } subcommands[] = {
     {"launch", cli_launch, "start the ranks of a program"},
-#ifdef CLI_HAS_RUN
     {"run", cli_run, "run a sharded StableHLO program on .npy arrays"},
-#endif
     {"bench", cli_bench, "time a collective and check its results"},
     {"info", cli_info, "show the cores, the GPUs and what was built in"},
 };

@@ -44,7 +44,7 @@ class Usage(CommandTest):
 
     def test_every_subcommand_has_help(self):
         names = re.findall(r"^  (\w+)", self.meshfold("--help").stdout, re.MULTILINE)
-        self.assertLessEqual({"launch", "bench", "info"}, set(names))
+        self.assertEqual(names, ["launch", "run", "bench", "info"])
         for name in names:
             self.assertIn(f"meshfold {name}", self.meshfold(name, "--help").stdout)
 
