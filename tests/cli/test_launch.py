@@ -122,7 +122,10 @@ class Ending(CommandTest):
             self.assertEqual(launcher.communicate(timeout=20)[0], "caught\n" * 2)
 
     def test_control_c_arrives_once(self):
-        keyboard, terminal = pty.openpty()
+        try:
+            keyboard, terminal = pty.openpty()
+        except OSError as error:
+            self.skipTest(f"no pseudo-terminal: {error}")
         self.addCleanup(os.close, keyboard)
         self.addCleanup(os.close, terminal)
 
