@@ -120,9 +120,10 @@ static void other_user_with_same_id_stays_out(rank *self) {
         expect_error(self, join(self, NULL, self->job, 0, 2), MFL_TIMEOUT, "rank 1");
         return;
     }
+    rank stranger = *self; /* `self` is in shared memory, and must not get the child's mesh */
     const pid_t child = fork();
     if (child == 0)
-        _exit(!pose_as_root() || join(self, NULL, self->job, 1, 2) == MFL_OK);
+        _exit(!pose_as_root() || join(&stranger, NULL, self->job, 1, 2) == MFL_OK);
     expect(self, child_succeeds(child), "the other user's process made a mesh");
 }
 
