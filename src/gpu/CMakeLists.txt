@@ -1,3 +1,3 @@
 if(MESHFOLD_HAS_CUDA)
-  target_sources(meshfold_objects PRIVATE runtime.c)
+  target_sources(meshfold_objects PRIVATE driver.c runtime.c)
 endif()

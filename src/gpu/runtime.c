@@ -1,5 +1,10 @@
 #include "gpu/runtime.h"
 
+#include "gpu/driver.h"
+
+/* Going back to device 0 would start a context there, on a thread that had none. */
+enum { UNCHANGED = -1, NO_CONTEXT = -2 };
+
 mfl_status mfl_gpu_count(int *count) {
     const cudaError_t error = cudaGetDeviceCount(count);
     if (error == cudaSuccess && *count > 0)
@@ -12,9 +17,13 @@ mfl_status mfl_gpu_count(int *count) {
 }
 
 mfl_status mfl_gpu_enter(int gpu, int *previous) {
-    int current;
-    *previous = -1;
-    MFL_TRY(mfl_cuda(cudaGetDevice(&current), "finding the current GPU"));
+    const mfl_driver *driver;
+    CUcontext context = NULL;
+    int current = NO_CONTEXT;
+    *previous = UNCHANGED;
+    MFL_TRY(mfl_driver_load(&driver));
+    if (driver->cuCtxGetCurrent(&context) == CUDA_SUCCESS && context)
+        MFL_TRY(mfl_cuda(cudaGetDevice(&current), "finding the current GPU"));
     if (current == gpu)
         return MFL_OK;
     MFL_TRY(mfl_cuda(cudaSetDevice(gpu), "selecting the mesh's GPU"));
@@ -23,6 +32,9 @@ mfl_status mfl_gpu_enter(int gpu, int *previous) {
 }
 
 void mfl_gpu_leave(int previous) {
+    const mfl_driver *driver;
     if (previous >= 0)
         (void)cudaSetDevice(previous);
+    else if (previous == NO_CONTEXT && mfl_driver_load(&driver) == MFL_OK)
+        (void)driver->cuCtxSetCurrent(NULL);
 }

@@ -11,7 +11,7 @@
 static const mfl_transport *transport_for(mfl_device device) {
     if (device == MFL_DEVICE_CPU)
         return &mfl_transport_shm;
-#ifdef MFL_HAS_CUDA_SOON
+#ifdef MFL_HAS_CUDA
     return &mfl_transport_cuda;
 #else
     return NULL;

@@ -32,7 +32,7 @@ typedef struct mfl_signature {
 /* Several operands travel as one stream, in which each starts at a multiple of this. */
 enum { MFL_OPERAND_ALIGNMENT = 16 };
 
-enum { MFL_NOBODY = -1 };
+enum { MFL_NOBODY = -1, MFL_GROUP_NAME_BYTES = 64 };
 
 typedef struct mfl_call {
     mfl_signature signature;

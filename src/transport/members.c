@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "job/mail.h"
-#include "transport/call.h"
 
 static mfl_phrase doing(const mfl_members *members) {
     mfl_phrase phrase;

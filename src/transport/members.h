@@ -3,8 +3,7 @@
 #define MFL_TRANSPORT_MEMBERS_H
 
 #include "job/job.h"
-
-enum { MFL_GROUP_NAME_BYTES = 64 };
+#include "transport/call.h"
 
 typedef struct mfl_members {
     mfl_job *job;

@@ -16,7 +16,8 @@ typedef struct mfl_port_settings {
 } mfl_port_settings;
 
 typedef struct mfl_transport {
-    /* Collective over `everyone`. The arguments outlive the port. Chooses settings->gpu if -1. */
+    /* Collective over `everyone`. The arguments outlive the port. Chooses settings->gpu if -1.
+     * On failure `*port` may be left half built, for `close`. */
     mfl_status (*open)(const mfl_members *everyone, mfl_port_settings *settings, mfl_heap *heap,
                        void **port);
     void (*close)(void *port);

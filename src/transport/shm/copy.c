@@ -89,11 +89,10 @@ static const manifest *manifest_from(const mfl_exchange *exchange, int peer) {
            exchange->rank;
 }
 
-static void write_manifests(const mfl_exchange *exchange) {
+static void write_manifests(const mfl_exchange *exchange, size_t longest) {
     manifest *manifests = (manifest *)(mfl_outbox(exchange) + manifests_offset(exchange));
-    manifest common = {.balance = mfl_call_balance(exchange->call, exchange->rank, exchange->size)};
-    for (int peer = 0; peer < exchange->size; peer++)
-        common.longest = mfl_max(common.longest, mfl_call_sent(exchange->call, peer).bytes);
+    manifest common = {.longest = longest,
+                       .balance = mfl_call_balance(exchange->call, exchange->rank, exchange->size)};
     for (int peer = 0; peer < exchange->size; peer++) {
         common.block = mfl_call_sent(exchange->call, peer);
         manifests[peer] = common;
@@ -115,24 +114,6 @@ static mfl_status read_manifests(mfl_exchange *exchange, size_t *longest) {
         *longest = mfl_max(*longest, theirs->longest);
     }
     return balance == 0 ? MFL_OK : mfl_await_verdict(exchange);
-}
-
-static mfl_status all_to_all_directly(mfl_exchange *exchange) {
-    const mfl_call *call = exchange->call;
-    size_t longest = 0;
-    if (call->send_counts)
-        MFL_TRY(read_manifests(exchange, &longest));
-    for (int i = 0; i < exchange->size; i++) {
-        const int peer = mfl_peer_after(exchange, i);
-        const mfl_span to = mfl_call_received(call, peer);
-        const size_t from = call->send_counts ? manifest_from(exchange, peer)->block.offset
-                                              : exchange->rank * call->bytes;
-        const char *ours = call->operands->src ? call->operands->src : call->operands->dst;
-        if (to.bytes)
-            mfl_deliver(exchange, (char *)call->operands->dst + to.offset,
-                        ours + mfl_distance_to(exchange, peer).src + from, to.bytes);
-    }
-    return mfl_hand_off(exchange, (mfl_span){0});
 }
 
 static void stage_blocks(const mfl_exchange *exchange, size_t cell, size_t offset) {
@@ -161,35 +142,59 @@ static void deliver_blocks(const mfl_exchange *exchange, size_t cell, size_t off
     }
 }
 
+static mfl_status pull_blocks(mfl_exchange *exchange) {
+    const mfl_call *call = exchange->call;
+    for (int i = 0; i < exchange->size; i++) {
+        const int peer = mfl_peer_after(exchange, i);
+        const mfl_span to = mfl_call_received(call, peer);
+        const size_t from = call->send_counts ? manifest_from(exchange, peer)->block.offset
+                                              : exchange->rank * call->bytes;
+        const char *ours = call->operands->src ? call->operands->src : call->operands->dst;
+        if (to.bytes)
+            mfl_deliver(exchange, (char *)call->operands->dst + to.offset,
+                        ours + mfl_distance_to(exchange, peer).src + from, to.bytes);
+    }
+    return mfl_hand_off(exchange, (mfl_span){0});
+}
+
 mfl_status mfl_shm_all_to_all(mfl_exchange *exchange) {
     const mfl_call *call = exchange->call;
+    const bool uneven = call->send_counts != NULL;
     size_t received = 0;
-    size_t longest_received = 0;
+    size_t longest = 0; /* this rank's, until the manifests give the group's */
     for (int peer = 0; peer < exchange->size; peer++) {
         received += mfl_call_received(call, peer).bytes;
-        longest_received = mfl_max(longest_received, mfl_call_received(call, peer).bytes);
+        longest = mfl_max(longest, mfl_call_sent(call, peer).bytes);
     }
     exchange->streams = received >= exchange->link->port->x_stream;
-    if (call->send_counts)
-        write_manifests(exchange);
-    MFL_TRY(mfl_try_direct(exchange, MFL_SRC));
-    if (exchange->direct)
-        return all_to_all_directly(exchange);
+    const size_t cell =
+        uneven ? exchange->link->cell_bytes : mfl_min(exchange->link->cell_bytes, longest);
+    mfl_use_one_line_for(exchange, received);
+    if (uneven)
+        write_manifests(exchange, longest);
 
-    size_t cell = exchange->link->cell_bytes;
-    size_t longest = call->bytes;
-    if (!call->send_counts) {
-        cell = mfl_min(cell, call->bytes);
-        mfl_use_one_line_for(exchange, received);
+    /* No rank knows yet whether the others' blocks are small too. If so, it has saved a hand-off by
+     * staging its own whether it makes an offer or not. */
+    const bool small = longest < exchange->link->port->x_direct;
+    if (small)
+        stage_blocks(exchange, cell, 0);
+    MFL_TRY(mfl_try_direct(exchange, MFL_SRC));
+    if (!exchange->direct) {
+        if (!small)
+            stage_blocks(exchange, cell, 0);
+        MFL_TRY(mfl_hand_off(exchange, (mfl_span){exchange->rank * cell,
+                                                  mfl_min(received / exchange->size + 1, cell)}));
     }
-    size_t offset = 0;
-    do {
+    if (uneven)
+        MFL_TRY(read_manifests(exchange, &longest));
+    if (exchange->direct && longest >= exchange->link->port->x_direct)
+        return pull_blocks(exchange);
+
+    deliver_blocks(exchange, cell, 0);
+    for (size_t offset = cell; offset < longest; offset += cell) {
         stage_blocks(exchange, cell, offset);
-        MFL_TRY(mfl_hand_off(
-            exchange, (mfl_span){exchange->rank * cell, mfl_clip(longest_received, offset, cell)}));
-        if (call->send_counts && offset == 0)
-            MFL_TRY(read_manifests(exchange, &longest));
+        MFL_TRY(mfl_hand_off(exchange, (mfl_span){0}));
         deliver_blocks(exchange, cell, offset);
-    } while ((offset += cell) < longest);
+    }
     return MFL_OK;
 }

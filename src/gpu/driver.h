@@ -1,0 +1,37 @@
+/* The parts of the CUDA driver that the runtime does not wrap. It is loaded on first use, so that
+ * the library starts on machines without one. */
+#ifndef MFL_GPU_DRIVER_H
+#define MFL_GPU_DRIVER_H
+
+#include <cuda.h>
+
+#include "gpu/runtime.h"
+
+#define MFL_DRIVER_FUNCTIONS(X)                                                                    \
+    X(cuCtxGetCurrent)                                                                             \
+    X(cuCtxSetCurrent)                                                                             \
+    X(cuGetErrorString)                                                                            \
+    X(cuMemAddressFree)                                                                            \
+    X(cuMemAddressReserve)                                                                         \
+    X(cuMemCreate)                                                                                 \
+    X(cuMemExportToShareableHandle)                                                                \
+    X(cuMemGetAllocationGranularity)                                                               \
+    X(cuMemImportFromShareableHandle)                                                              \
+    X(cuMemMap)                                                                                    \
+    X(cuMemRelease)                                                                                \
+    X(cuMemSetAccess)                                                                              \
+    X(cuMemUnmap)                                                                                  \
+    X(cuPointerGetAttribute)
+
+typedef struct mfl_driver {
+#define MFL_DECLARE(name) __typeof__(name) *(name);
+    MFL_DRIVER_FUNCTIONS(MFL_DECLARE)
+#undef MFL_DECLARE
+} mfl_driver;
+
+mfl_status mfl_driver_load(const mfl_driver **out);
+
+/* As mfl_cuda, for a result of the loaded driver. */
+mfl_status mfl_driver_check(CUresult result, const char *doing);
+
+#endif

@@ -1,0 +1,129 @@
+#include "transport/cuda/mapping.h"
+
+#include "gpu/driver.h"
+#include "job/segment.h"
+
+typedef struct making {
+    const mfl_driver *driver;
+    const mfl_members *members;
+    int gpu;
+    mfl_mapping mapping;
+    bool mapped[MFL_MAX_RANKS];
+} making;
+
+static CUdeviceptr part_of(mfl_mapping mapping, int member) {
+    return (CUdeviceptr)(uintptr_t)mapping.base + member * mapping.stride;
+}
+
+/* The mapping keeps the memory, so the handle is released either way. */
+static mfl_status map_part(making *work, int member, CUmemGenericAllocationHandle handle) {
+    const mfl_driver *driver = work->driver;
+    const CUdeviceptr part = part_of(work->mapping, member);
+    const CUresult result = driver->cuMemMap(part, work->mapping.stride, 0, handle, 0);
+    (void)driver->cuMemRelease(handle);
+    MFL_TRY(mfl_driver_check(result, "mapping device memory"));
+    work->mapped[member] = true;
+    const CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, work->gpu},
+                                    CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    return mfl_driver_check(driver->cuMemSetAccess(part, work->mapping.stride, &access, 1),
+                            "giving this GPU access to a peer's memory");
+}
+
+static mfl_status create_own_part(making *work, size_t bytes, int *descriptor) {
+    const mfl_driver *driver = work->driver;
+    const CUmemAllocationProp properties = {
+        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+        .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
+        .location = {CU_MEM_LOCATION_TYPE_DEVICE, work->gpu},
+    };
+    size_t granule;
+    size_t capacity;
+    MFL_TRY(mfl_driver_check(driver->cuMemGetAllocationGranularity(
+                                 &granule, &properties, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED),
+                             "asking for the GPU's page size"));
+    MFL_TRY(mfl_cuda(cudaMemGetInfo(&(size_t){0}, &capacity), "asking for the GPU's memory size"));
+    if (bytes > capacity)
+        return mfl_fail(MFL_NO_MEMORY, "%zu bytes is more than the GPU's %zu", bytes, capacity);
+    const size_t stride = mfl_round_up(mfl_max(bytes, 1), granule);
+    CUdeviceptr base;
+    MFL_TRY(mfl_driver_check(
+        driver->cuMemAddressReserve(&base, stride * work->members->size, granule, 0, 0),
+        "reserving device addresses"));
+    work->mapping =
+        (mfl_mapping){(char *)(uintptr_t)base, stride}; // NOLINT(performance-no-int-to-ptr)
+
+    CUmemGenericAllocationHandle handle;
+    MFL_TRY(mfl_driver_check(driver->cuMemCreate(&handle, stride, &properties, 0),
+                             "allocating device memory"));
+    const CUresult exported = driver->cuMemExportToShareableHandle(
+        descriptor, handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
+    MFL_TRY(map_part(work, work->members->rank, handle));
+    return mfl_driver_check(exported, "exporting device memory");
+}
+
+static mfl_status import_part(making *work, int member) {
+    int descriptor = -1;
+    MFL_TRY(mfl_members_receive(work->members, member, NULL, 0, &descriptor));
+    CUmemGenericAllocationHandle handle;
+    const CUresult result = work->driver->cuMemImportFromShareableHandle(
+        &handle, (void *)(intptr_t)descriptor,
+        CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR); // NOLINT(performance-no-int-to-ptr)
+    mfl_close(&descriptor);
+    MFL_TRY(mfl_driver_check(result, "importing a peer's device memory"));
+    return map_part(work, member, handle);
+}
+
+/* One peer after another, round a ring, so that few descriptors are under way at once. */
+static mfl_status swap_parts(making *work, int descriptor) {
+    const mfl_members *members = work->members;
+    for (int shift = 1; shift < members->size; shift++) {
+        MFL_TRY(mfl_members_send(members, (members->rank + shift) % members->size, NULL, 0,
+                                 descriptor));
+        MFL_TRY(import_part(work, (members->rank + members->size - shift) % members->size));
+    }
+    return MFL_OK;
+}
+
+static mfl_status create(making *work, size_t bytes, int *descriptor) {
+    const mfl_members *members = work->members;
+    mfl_status status = mfl_driver_load(&work->driver);
+    if (status == MFL_OK)
+        status = create_own_part(work, bytes, descriptor);
+    if (status != MFL_OK && status != MFL_NO_MEMORY)
+        return mfl_job_withdraw(members->job, status);
+
+    const bool full = status == MFL_NO_MEMORY;
+    bool all_full[MFL_MAX_RANKS];
+    MFL_TRY(mfl_members_gather(members, &full, sizeof full, all_full));
+    for (int member = 0; member < members->size; member++)
+        if (all_full[member])
+            return mfl_fail(MFL_NO_MEMORY, "rank %d's GPU has no room for %zu bytes",
+                            members->ranks[member], bytes);
+    return mfl_job_withdraw(members->job, swap_parts(work, *descriptor));
+}
+
+static void unmap(const mfl_driver *driver, mfl_mapping mapping, int parts, const bool *mapped) {
+    for (int member = 0; member < parts; member++)
+        if (!mapped || mapped[member])
+            (void)driver->cuMemUnmap(part_of(mapping, member), mapping.stride);
+    (void)driver->cuMemAddressFree(part_of(mapping, 0), mapping.stride * parts);
+}
+
+mfl_status mfl_mapping_create(const mfl_members *members, int gpu, size_t bytes,
+                              mfl_mapping *mapping) {
+    making work = {.members = members, .gpu = gpu};
+    int descriptor = -1;
+    const mfl_status status = create(&work, bytes, &descriptor);
+    mfl_close(&descriptor);
+    if (status == MFL_OK)
+        *mapping = work.mapping;
+    else if (work.mapping.base)
+        unmap(work.driver, work.mapping, members->size, work.mapped);
+    return status;
+}
+
+void mfl_mapping_destroy(mfl_mapping mapping, int parts) {
+    const mfl_driver *driver;
+    if (mapping.base && mfl_driver_load(&driver) == MFL_OK)
+        unmap(driver, mapping, parts, NULL);
+}

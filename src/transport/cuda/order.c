@@ -1,0 +1,80 @@
+#include "transport/cuda/order.h"
+
+/* CUDA 13 gave these functions an argument for the kind of each edge. */
+#if CUDART_VERSION >= 13000
+#define PLAIN_EDGES NULL,
+#else
+#define PLAIN_EDGES
+#endif
+
+typedef struct capture {
+    enum cudaStreamCaptureStatus status;
+    unsigned long long id;
+    cudaGraph_t graph;
+    const cudaGraphNode_t *tips;
+    size_t tip_count;
+} capture;
+
+static mfl_status find_capture(cudaStream_t stream, capture *found) {
+    return mfl_cuda(cudaStreamGetCaptureInfo(stream, &found->status, &found->id, &found->graph,
+                                             &found->tips, PLAIN_EDGES & found->tip_count),
+                    "inspecting the stream");
+}
+
+mfl_status mfl_order_create(mfl_order *order) {
+    MFL_TRY(mfl_cuda(cudaEventCreateWithFlags(&order->latest, cudaEventDisableTiming),
+                     "creating an event"));
+    return mfl_cuda(cudaEventCreateWithFlags(&order->latest_captured, cudaEventDisableTiming),
+                    "creating an event");
+}
+
+void mfl_order_destroy(mfl_order *order) {
+    if (order->latest)
+        (void)cudaEventDestroy(order->latest);
+    if (order->latest_captured)
+        (void)cudaEventDestroy(order->latest_captured);
+}
+
+mfl_status mfl_order_before(mfl_order *order, cudaStream_t stream) {
+    const char *doing = "waiting for the group's previous call";
+    capture current;
+    MFL_TRY(find_capture(stream, &current));
+    if (current.status == cudaStreamCaptureStatusNone)
+        return mfl_cuda(cudaStreamWaitEvent(stream, order->latest, cudaEventWaitDefault), doing);
+    if (order->record_node && order->capture == current.id) {
+        if (stream == order->last_stream && stream != cudaStreamPerThread)
+            return MFL_OK;
+        return mfl_cuda(cudaStreamWaitEvent(stream, order->latest_captured, cudaEventWaitDefault),
+                        doing);
+    }
+    order->capture = current.id;
+    order->record_node = NULL;
+    return mfl_cuda(cudaStreamWaitEvent(stream, order->latest, cudaEventWaitExternal), doing);
+}
+
+mfl_status mfl_order_after(mfl_order *order, cudaStream_t stream) {
+    const char *doing = "marking the end of the call";
+    capture current;
+    MFL_TRY(find_capture(stream, &current));
+    if (current.status == cudaStreamCaptureStatusNone)
+        return mfl_cuda(cudaEventRecord(order->latest, stream), doing);
+    if (current.status != cudaStreamCaptureStatusActive || current.tip_count != 1)
+        return mfl_fail(MFL_CUDA_ERROR, "%s: the stream's capture has been invalidated", doing);
+
+    /* The record node is a leaf beside the stream, so that nothing waits for it. */
+    cudaGraphNode_t kernel = current.tips[0];
+    if (order->record_node)
+        MFL_TRY(mfl_cuda(cudaGraphRemoveDependencies(current.graph, &order->last_node,
+                                                     &order->record_node, PLAIN_EDGES 1),
+                         doing));
+    else
+        MFL_TRY(mfl_cuda(
+            cudaGraphAddEventRecordNode(&order->record_node, current.graph, NULL, 0, order->latest),
+            doing));
+    MFL_TRY(mfl_cuda(
+        cudaGraphAddDependencies(current.graph, &kernel, &order->record_node, PLAIN_EDGES 1),
+        doing));
+    order->last_node = kernel;
+    order->last_stream = stream;
+    return mfl_cuda(cudaEventRecord(order->latest_captured, stream), doing);
+}

@@ -1,0 +1,43 @@
+/* The transport between GPUs of one machine, as the host keeps it. */
+#ifndef MFL_TRANSPORT_CUDA_PORT_H
+#define MFL_TRANSPORT_CUDA_PORT_H
+
+#include "gpu/runtime.h"
+#include "transport/cuda/layout.h"
+#include "transport/cuda/order.h"
+#include "transport/transport.h"
+
+typedef struct mfl_cuda_port {
+    mfl_job *job;
+    mfl_heap *heap;
+    mfl_port_settings settings; /* with max_blocks as all ranks have agreed it */
+    cudaStream_t stream;        /* for set-up only */
+    mfl_gpu_breaker *breaker;
+
+    /* A mapping of the board that is this rank's alone, since an address is registered only once.
+     */
+    mfl_board *board;
+    mfl_board *board_on_gpu;
+
+    /* Kernels cannot see a process end, so a thread marks that on the board for them. */
+    pthread_t watchdog;
+    int watchdog_stop; /* an eventfd; -1 while there is no thread */
+} mfl_cuda_port;
+
+typedef struct mfl_cuda_link {
+    mfl_cuda_port *port;
+    const mfl_members *members;
+    mfl_gpu_group group;
+    mfl_order order;
+} mfl_cuda_link;
+
+mfl_status mfl_cuda_check(void *port);
+
+mfl_status mfl_cuda_open_link(void *port, const mfl_members *members, void **link);
+void mfl_cuda_drain_link(void *link);
+void mfl_cuda_close_link(void *link);
+
+mfl_status mfl_cuda_collective(void *link, const mfl_call *call, void *stream);
+mfl_status mfl_cuda_messages(void *port, const mfl_message *messages, size_t count, void *stream);
+
+#endif
