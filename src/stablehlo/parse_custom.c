@@ -204,7 +204,7 @@ static mfl_status parse_reduce(hlo_parser *parser, hlo_operation *operation) {
     const bool applies = hlo_accept_word(parser, "applies");
     if (applies) {
         const hlo_token name = parser->token;
-        if (!hlo_accept(parser, HLO_WORD) || hlo_at(parser, HLO_END))
+        if (!hlo_accept(parser, HLO_WORD))
             return hlo_expected(parser, "an operation");
         MFL_TRY(expand_applied(parser, name, initial.items[0], operation->region));
     }

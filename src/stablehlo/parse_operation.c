@@ -14,7 +14,7 @@ static mfl_status define(hlo_parser *parser, hlo_token name, hlo_value *values, 
 /* operand = "%" name ("#" digits)? */
 mfl_status hlo_parse_operand(hlo_parser *parser, hlo_values *operands) {
     const hlo_token token = parser->token;
-    if (!hlo_accept(parser, HLO_VALUE) || hlo_at(parser, HLO_END))
+    if (!hlo_accept(parser, HLO_VALUE))
         return hlo_expected(parser, "a value");
     const hlo_name *name = hlo_names_find(&parser->values, token.text);
     if (!name)
@@ -201,7 +201,7 @@ mfl_status hlo_parse_operation(hlo_parser *parser, hlo_region *region) {
     const bool plausible =
         (name.kind == HLO_WORD || name.kind == HLO_STRING) &&
         (memchr(name.text.start, '.', name.text.length) || hlo_rule_find(name.text));
-    if (!plausible || parser->lexer.cursor == parser->lexer.end)
+    if (!plausible)
         return hlo_expected(parser, "an operation");
     hlo_advance(parser);
 

@@ -46,7 +46,7 @@ mfl_status hlo_parse_type(hlo_parser *parser, mfl_type *type) {
     if (hlo_at(parser, HLO_BANG) || hlo_at_word(parser, "tuple"))
         return hlo_fail_at(MFL_UNSUPPORTED, token.location, "the type %.*s is not supported",
                            HLO_TEXT(token.text));
-    if (!hlo_accept(parser, HLO_TENSOR) || hlo_at(parser, HLO_END))
+    if (!hlo_accept(parser, HLO_TENSOR))
         return hlo_expected(parser, "a tensor type");
     const mfl_status status = read_shape(token.text, type);
     if (status != MFL_OK)

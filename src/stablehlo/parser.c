@@ -41,8 +41,8 @@ mfl_status hlo_expect_word(hlo_parser *parser, const char *word) {
 void hlo_say_expected(const hlo_parser *parser, const char *wanted) {
     const hlo_token *token = &parser->token;
     const hlo_lexer *lexer = &parser->lexer;
-    if (token->kind == HLO_END || lexer->cursor == lexer->end) {
-        mfl_message_set("expected %s, but the text ends; is the file truncated?", wanted);
+    if (token->kind == HLO_END) {
+        mfl_message_set("expected %s, but the text ends", wanted);
     } else if (token->kind == HLO_OPEN_STRING) {
         mfl_message_set("a string is not closed on its line");
     } else if (token->kind == HLO_STRAY) {
@@ -80,7 +80,7 @@ mfl_status hlo_skip_location(hlo_parser *parser) {
 static mfl_status parse_alias(hlo_parser *parser) {
     const hlo_token name = hlo_advance(parser);
     MFL_TRY(hlo_expect(parser, '='));
-    if (!hlo_at_word(parser, "loc") && !hlo_at(parser, HLO_END))
+    if (!hlo_at_word(parser, "loc"))
         return hlo_fail_at(MFL_UNSUPPORTED, name.location,
                            "only locations may have aliases, which #%.*s is not",
                            HLO_TEXT(name.text));
@@ -118,6 +118,16 @@ static mfl_status check_is_text(hlo_text source) {
     return MFL_OK;
 }
 
+/* A cut can make the last words look like any other mistake, so look for one after every failure.
+ */
+static bool ends_within_braces(hlo_text source) {
+    hlo_lexer lexer = hlo_lexer_start(source);
+    int open = 0;
+    for (int kind; (kind = hlo_lexer_next(&lexer).kind) != HLO_END;)
+        open += (kind == '{') - (kind == '}');
+    return open > 0;
+}
+
 mfl_status hlo_parse(hlo_text source, mfl_arena *arena, mfl_arena *constants, hlo_region *file) {
     enum { BYTES_PER_VALUE = 64 }; /* a guess, for sizing the table */
     MFL_TRY(check_is_text(source));
@@ -129,5 +139,7 @@ mfl_status hlo_parse(hlo_text source, mfl_arena *arena, mfl_arena *constants, hl
         return mfl_fail_errno("making the C locale");
     const mfl_status status = parse_file(&parser, file);
     freelocale(parser.plain_locale);
+    if (status != MFL_OK && status != MFL_NO_MEMORY && ends_within_braces(source))
+        return mfl_context(MFL_INVALID, "the text is truncated, or lacks a '}'");
     return status;
 }

@@ -47,7 +47,8 @@ static const hlo_rule rules[] = {
                   {"interior", "interior_padding", NULL}}},
     {"stablehlo.dot_general", PLAIN, 2, .lower = hlo_lower_dot,
      .keywords = {{"batching_dims", "lhs_batching_dimensions", "rhs_batching_dimensions"},
-                  {"contracting_dims", "lhs_contracting_dimensions", "rhs_contracting_dimensions"}}},
+                  {"contracting_dims", "lhs_contracting_dimensions",
+                   "rhs_contracting_dimensions"}}},
     {"stablehlo.reduce", HLO_FORM_REDUCE, ANY, .lower = hlo_lower_reduce},
 
     {"stablehlo.all_reduce", PLAIN, ANY, .lower = hlo_lower_all_reduce},

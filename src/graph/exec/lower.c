@@ -179,12 +179,12 @@ static void lower_graph(mfl_planner *planner, const mfl_graph *graph) {
 
 mfl_status mfl_plan_make(const mfl_graph *graph, int rank, const mfl_target *target,
                          mfl_plan *plan) {
-    mfl_planner planner = {.plan = plan, .target = target, .rank = rank, .ranks = graph->ranks};
-    planner.views = calloc(graph->value_count + 1, sizeof *planner.views);
-    if (!planner.views)
+    mfl_view *views = calloc(graph->value_count + 1, sizeof *views);
+    if (!views)
         return mfl_fail(MFL_NO_MEMORY, "out of memory for a table of values");
+    mfl_planner planner = {plan, target, rank, graph->ranks, .views = views};
     lower_graph(&planner, graph);
-    free(planner.views);
+    free(views);
     if (planner.status != MFL_OK)
         return mfl_context(planner.status, "line %d, column %d", planner.location.line,
                            planner.location.column);

@@ -128,7 +128,7 @@ static mfl_status lower_blockwise(mfl_planner *planner, const mfl_node *node, si
 
 void mfl_lower_collective(mfl_planner *planner, const mfl_node *node) {
     const mfl_members members = members_of(planner, node->exchange.groups);
-    if (members.count == 1 && node->kind != MFL_NODE_PERMUTE) {
+    if (members.count <= 1 && node->kind != MFL_NODE_PERMUTE) {
         for (size_t i = 0; i < node->operand_count; i++)
             planner->views[node->results[i].id] = *mfl_planner_operand(planner, node, i);
     } else if (node->kind == MFL_NODE_ALL_REDUCE || node->kind == MFL_NODE_PERMUTE) {
