@@ -55,10 +55,12 @@ typedef enum mfl_dtype {
     MFL_BF16 = 10,
     MFL_F32 = 11,
     MFL_F64 = 12,
+    MFL_F8E4M3 = 13, /* no infinities; the largest is 448 */
+    MFL_F8E5M2 = 14, /* the largest finite one is 57344 */
 } mfl_dtype;
 
-/* A reduction is a left fold in group order. f16 and bf16 accumulate in f32 and round once;
- * integer sums and products wrap. */
+/* A reduction is a left fold in group order. Floats narrower than f32 accumulate in f32 and round
+ * once, the 8-bit ones to their largest finite value if need be. Integer sums and products wrap. */
 typedef enum mfl_op {
     MFL_SUM = 0,  /* on bool: or */
     MFL_PROD = 1, /* on bool: and */
@@ -122,7 +124,8 @@ MFL_API mfl_status mfl_options_set_gpu(mfl_options *options, int ordinal);
 MFL_API mfl_status mfl_options_set_max_blocks(mfl_options *options, int blocks);
 
 /* Whether a kernel that fails traps after recording why, so that the next synchronisation fails
- * too. A trap ends the whole CUDA context. Default: false. */
+ * too. A trap ends the whole CUDA context. Kernels of a process that has called mfl_mesh_abort
+ * only return. Default: false. */
 MFL_API mfl_status mfl_options_set_trap(mfl_options *options, bool trap);
 
 /* ---- Meshes ---- */
@@ -180,7 +183,8 @@ MFL_API mfl_status mfl_mesh_free(mfl_mesh *mesh, void *buffer);
 typedef struct mfl_group mfl_group;
 
 /* The ranks that differ from this one only along `axes`: "x", "x,y", "y,x" (the last axis named
- * runs fastest), or NULL for all. The mesh owns the group; the same axes give the same group.
+ * runs fastest), NULL for all, or "" for this rank alone. The mesh owns the group; the same axes
+ * give the same group.
  *
  * Collective: the first time, over the group's members. */
 MFL_API mfl_status mfl_mesh_group(mfl_mesh *mesh, const char *axes, mfl_group **out);
@@ -247,6 +251,44 @@ MFL_API mfl_status mfl_all_to_all_v(mfl_group *group, const void *src, const siz
                                     const size_t *send_offsets, void *dst,
                                     const size_t *recv_counts, const size_t *recv_offsets,
                                     mfl_dtype dtype, void *stream);
+
+/* An all-to-all-v in its general form. Start from `{sizeof(mfl_uneven)}`; 0 is every default. */
+typedef struct mfl_uneven {
+    size_t struct_size; /* sizeof(mfl_uneven) */
+    const void *src;
+    void *dst; /* overlaps no part of src */
+    mfl_dtype dtype;
+
+    /* Capacities, counts and offsets are in rows of this many elements. Default: 1. */
+    size_t row_length;
+    /* No block may reach beyond these, and none is read or written if one would. */
+    size_t src_capacity, dst_capacity;
+
+    /* An entry for each rank. Without offsets, the blocks follow one another in rank order. */
+    const size_t *send_counts, *send_offsets;
+    const size_t *recv_counts, *recv_offsets;
+    /* These four arrays are in device memory and are read when the stream reaches the call, so
+     * each replay of a graph can have other counts. Otherwise they are read before it returns. */
+    bool counts_on_device;
+
+    /* In place of recv_counts and recv_offsets: only senders state counts. What arrives is packed
+     * in rank order, and these receive each block's count and offset (which may be NULL). They are
+     * in device memory on a CUDA mesh. All ranks use this form or none, with one row_length. */
+    size_t *packed_counts, *packed_offsets;
+
+    /* The kernel's shape; ignored on the CPU. */
+    int blocks;       /* the same on every rank, from 2 to the mesh's limit, which is the default */
+    int threads;      /* a multiple of 64, from twice the group's size to 512, the default */
+    int cluster_size; /* 2, 4 or 8 launches clusters, spread over the GPU, from sm_90; 1 does not */
+} mfl_uneven;
+
+/* An all-to-all-v whose counts may be on the device, or known to the senders alone.
+ *
+ * Errors: counts that disagree, and more rows than dst_capacity arriving in the packed form, are
+ *         MFL_MISMATCH. A block beyond its buffer is MFL_INVALID; if only the device can see that,
+ *         it fails the mesh. */
+MFL_API mfl_status mfl_all_to_all_uneven(mfl_group *group, const mfl_uneven *exchange,
+                                         void *stream);
 
 /* Completes once every rank has reached it. */
 MFL_API mfl_status mfl_barrier(mfl_group *group, void *stream);

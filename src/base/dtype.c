@@ -8,10 +8,10 @@ size_t mfl_dtype_size(mfl_dtype dtype) {
 
 const char *mfl_dtype_name(mfl_dtype dtype) {
     static const char *const names[MFL_DTYPE_COUNT] = {
-        [MFL_BOOL] = "bool", [MFL_I8] = "i8",   [MFL_U8] = "u8",     [MFL_I16] = "i16",
-        [MFL_U16] = "u16",   [MFL_I32] = "i32", [MFL_U32] = "u32",   [MFL_I64] = "i64",
-        [MFL_U64] = "u64",   [MFL_F16] = "f16", [MFL_BF16] = "bf16", [MFL_F32] = "f32",
-        [MFL_F64] = "f64",
+        [MFL_BOOL] = "bool", [MFL_I8] = "i8",         [MFL_U8] = "u8",         [MFL_I16] = "i16",
+        [MFL_U16] = "u16",   [MFL_I32] = "i32",       [MFL_U32] = "u32",       [MFL_I64] = "i64",
+        [MFL_U64] = "u64",   [MFL_F16] = "f16",       [MFL_BF16] = "bf16",     [MFL_F32] = "f32",
+        [MFL_F64] = "f64",   [MFL_F8E4M3] = "f8e4m3", [MFL_F8E5M2] = "f8e5m2",
     };
     return (unsigned)dtype < MFL_DTYPE_COUNT ? names[dtype] : NULL;
 }

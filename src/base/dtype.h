@@ -10,12 +10,14 @@
 extern "C" {
 #endif
 
-enum { MFL_DTYPE_COUNT = MFL_F64 + 1, MFL_OP_COUNT = MFL_XOR + 1 };
+enum { MFL_DTYPE_COUNT = MFL_F8E5M2 + 1, MFL_OP_COUNT = MFL_XOR + 1 };
 
 /* mfl_dtype_size, for hot paths and kernels. */
 MFL_INLINE size_t mfl_element_bytes(mfl_dtype dtype) {
     switch (dtype) {
     case MFL_BOOL:
+    case MFL_F8E4M3:
+    case MFL_F8E5M2:
     case MFL_I8:
     case MFL_U8: return 1;
     case MFL_I16:
@@ -32,8 +34,13 @@ MFL_INLINE size_t mfl_element_bytes(mfl_dtype dtype) {
     return 0;
 }
 
+MFL_INLINE bool mfl_dtype_is_f8(mfl_dtype dtype) {
+    return dtype == MFL_F8E4M3 || dtype == MFL_F8E5M2;
+}
+
 MFL_INLINE bool mfl_dtype_is_float(mfl_dtype dtype) {
-    return dtype == MFL_F16 || dtype == MFL_BF16 || dtype == MFL_F32 || dtype == MFL_F64;
+    return mfl_dtype_is_f8(dtype) || dtype == MFL_F16 || dtype == MFL_BF16 || dtype == MFL_F32 ||
+           dtype == MFL_F64;
 }
 
 MFL_INLINE bool mfl_dtype_is_signed_integer(mfl_dtype dtype) {

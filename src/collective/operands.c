@@ -67,7 +67,7 @@ static mfl_status describe_operands(mfl_group *group, mfl_call *call, mfl_op op,
     return check_overlap(group, call, reads_src);
 }
 
-static mfl_status describe_all_reduce(mfl_group *group, mfl_call *call, const void *arguments) {
+static mfl_status describe_all_reduce(mfl_group *group, mfl_call *call, void *arguments) {
     const mfl_op op = *(const mfl_op *)arguments;
     MFL_TRY(mfl_check_op(op, MFL_I32)); /* for when there is no operand to check it against */
     call->signature.op = (uint8_t)op;
@@ -97,7 +97,7 @@ static mfl_status check_ends(const mfl_group *group, const char *name, const int
     return MFL_OK;
 }
 
-static mfl_status describe_permute(mfl_group *group, mfl_call *call, const void *arguments) {
+static mfl_status describe_permute(mfl_group *group, mfl_call *call, void *arguments) {
     const pairs *given = arguments;
     MFL_TRY(check_ends(group, "sources", given->sources, given->count));
     MFL_TRY(check_ends(group, "targets", given->targets, given->count));
@@ -120,6 +120,6 @@ mfl_status mfl_collective_permute(mfl_group *group, const mfl_operand *operands,
     mfl_call call = {.signature = {.kind = MFL_CALL_PERMUTE},
                      .operands = operands,
                      .operand_count = operand_count};
-    const pairs given = {sources, targets, pair_count};
+    pairs given = {sources, targets, pair_count};
     return mfl_submit(group, &call, describe_permute, &given, stream);
 }

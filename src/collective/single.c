@@ -38,7 +38,7 @@ static mfl_status check_aliasing(const mfl_operand *operand, layout blocks, size
                     operand->src, operand->dst);
 }
 
-static mfl_status describe(mfl_group *group, mfl_call *call, const void *arguments) {
+static mfl_status describe(mfl_group *group, mfl_call *call, void *arguments) {
     const choices *chosen = arguments;
     const mfl_operand *operand = call->operands;
     const mfl_kind kind = call->signature.kind;

@@ -11,8 +11,8 @@ static mfl_status refuse(mfl_group *group, mfl_status status, mfl_kind kind, voi
     return mfl_fail(status, "%s: %s", mfl_kind_name(kind), reason);
 }
 
-mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe,
-                      const void *arguments, void *stream) {
+mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe, void *arguments,
+                      void *stream) {
     if (!group)
         return mfl_fail(MFL_INVALID, "%s: group is NULL", mfl_kind_name(call->signature.kind));
     pthread_mutex_lock(&group->lock);

@@ -6,10 +6,10 @@
 
 /* Validates a call as the caller gave it, and completes its description. `arguments` is what does
  * not fit in the call before it has been validated. The group's lock is held. */
-typedef mfl_status mfl_describer(mfl_group *group, mfl_call *call, const void *arguments);
+typedef mfl_status mfl_describer(mfl_group *group, mfl_call *call, void *arguments);
 
 /* Runs the call if it is valid, and posts a refusal in its place if not. */
-mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe,
-                      const void *arguments, void *stream);
+mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe, void *arguments,
+                      void *stream);
 
 #endif

@@ -3,15 +3,13 @@
 #ifndef MFL_JOB_BOARD_H
 #define MFL_JOB_BOARD_H
 
+#include <meshfold/detail/wire.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
 #include "base/bits.h"
 #include "base/error.h"
-
-/* Raised with every change to what ranks share or send to each other. */
-enum { MFL_PROTOCOL = 1 };
 
 /* Where ranks sleep until another has news for them. */
 typedef struct mfl_bell {
@@ -46,7 +44,8 @@ enum { MFL_NOTE_BYTES = 256 };
 typedef struct mfl_seat {
     mfl_bell bell;
     mfl_profile profile;
-    mfl_verdict verdict; /* written once, before the board's `failed` can point here */
+    _Atomic uint32_t aborted; /* by a rank of this process, so its kernels are not to trap */
+    mfl_verdict verdict;      /* written once, before the board's `failed` can point here */
     /* Where this rank's kernels leave the cause of a failure, in their transport's format. */
     _Alignas(MFL_CACHE_LINE) char note[MFL_NOTE_BYTES];
 } mfl_seat;

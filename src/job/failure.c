@@ -39,6 +39,13 @@ mfl_status mfl_job_withdraw(mfl_job *job, mfl_status status) {
     return mfl_fail(status, "%s", own);
 }
 
+void mfl_job_excuse_process(mfl_job *job) {
+    mfl_seat *seats = job->board->seats;
+    for (int rank = 0; rank < job->size; rank++)
+        if (seats[rank].profile.process == seats[job->rank].profile.process)
+            atomic_store(&seats[rank].aborted, 1);
+}
+
 mfl_status mfl_fail_timeout(int waiter, const int *missing, int missing_count, uint64_t timeout,
                             const char *doing) {
     enum { MOST_NAMED = 8 };

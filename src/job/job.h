@@ -46,6 +46,9 @@ mfl_status mfl_job_fail(mfl_job *job, mfl_status status);
  * status and message, and the peers get MFL_PEER_LOST with both. MFL_OK passes through. */
 mfl_status mfl_job_withdraw(mfl_job *job, mfl_status status);
 
+/* Before an abort: this process expects its kernels to stop, and means to keep its context. */
+void mfl_job_excuse_process(mfl_job *job);
+
 /* The first cause, given that there is one. */
 mfl_status mfl_job_verdict(const mfl_job *job);
 

@@ -10,7 +10,6 @@ static mfl_status make_region(mfl_mesh *mesh, const void *context) {
     snprintf(everyone.name, sizeof everyone.name, "an allocation of %zu bytes", made.bytes);
     MFL_TRY(mfl_members_agree(&everyone, made.bytes));
     MFL_TRY(mesh->transport->allocate(mesh->port, &everyone, &made));
-    made.own = made.base + everyone.rank * made.stride;
     mfl_region *region = malloc(sizeof *region);
     if (!region) {
         mesh->transport->release(mesh->port, &made);
@@ -64,6 +63,15 @@ mfl_status mfl_mesh_alloc(mfl_mesh *mesh, size_t bytes, void **out) {
                                                 mesh->job->rank, bytes, region->bytes));
     *out = region->own;
     return MFL_OK;
+}
+
+bool mfl_mesh_find_memory(mfl_mesh *mesh, const void *buffer, mfl_region *found) {
+    pthread_mutex_lock(&mesh->heap.lock);
+    const mfl_region *region = mfl_heap_find(&mesh->heap, buffer);
+    if (region)
+        *found = *region;
+    pthread_mutex_unlock(&mesh->heap.lock);
+    return region != NULL;
 }
 
 static void release(mfl_mesh *mesh, mfl_region *region) {

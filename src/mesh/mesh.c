@@ -125,6 +125,7 @@ void mfl_mesh_abort(mfl_mesh *mesh, const char *reason) {
     char message[MFL_MESSAGE_BYTES];
     snprintf(message, sizeof message, "rank %d aborted the mesh%s%s", mesh->job->rank,
              reason ? ": " : "", reason ? reason : "");
+    mfl_job_excuse_process(mesh->job);
     if (mfl_mesh_check(mesh) == MFL_OK)
         (void)mfl_job_fail(mesh->job, mfl_fail(MFL_ABORTED, "%s", message));
 }

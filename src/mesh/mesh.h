@@ -40,6 +40,9 @@ struct mfl_group {
 mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
                          mfl_mesh **out);
 
+/* Copies out the allocation in whose own part `buffer` lies, if there is one. */
+bool mfl_mesh_find_memory(mfl_mesh *mesh, const void *buffer, mfl_region *found);
+
 void mfl_group_drain(mfl_group *group);
 void mfl_group_close(mfl_group *group);
 void mfl_mesh_release_memory(mfl_mesh *mesh);

@@ -99,5 +99,8 @@ mfl_status mfl_options_resolve(const mfl_options *given, mfl_options *resolved) 
     }
     if (resolved->device == MFL_DEVICE_CPU)
         resolved->port.gpu = -1;
+    int peer_access = 1;
+    MFL_TRY(mfl_setting_int("MESHFOLD_PEER_ACCESS", 0, 1, &peer_access));
+    resolved->port.through_host = !peer_access;
     return mfl_setting_u64("MESHFOLD_DEBUG_FIRST_STEP", 0, UINT64_MAX, &resolved->port.first_step);
 }

@@ -17,10 +17,15 @@ typedef struct mfl_folding {
     mfl_op op;
 } mfl_folding;
 
+enum { MFL_COPY_AHEAD_BYTES = 2048 };
+
 /* One instruction set's kernels. All sets give the same bits, NaN payloads aside. */
 typedef struct mfl_kernels {
     mfl_isa isa;
     void (*fold)(const mfl_folding *folding); /* call through mfl_fold */
+    /* memcpy for lines that other cores hold: it asks for both sides' MFL_COPY_AHEAD_BYTES early.
+     * It looks up to `horizon` bytes on, which is further than `bytes` if the next copy follows. */
+    void (*copy)(void *dst, const void *src, size_t bytes, size_t horizon);
     /* memcpy past the caches. Another core may see the bytes only after mfl_stream_fence. */
     void (*stream)(void *dst, const void *src, size_t bytes);
 } mfl_kernels;

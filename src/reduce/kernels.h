@@ -4,20 +4,21 @@
 #define MFL_REDUCE_KERNELS_H
 
 #include "reduce/fold.h"
-#include "reduce/lanes.h"
+#include "reduce/narrow.h"
 
 enum {
     UNROLL = 4,
     /* Sources are mostly in other cores' caches, further away than the processor looks ahead. */
-    PREFETCH_BYTES = 512,
+    FOLD_AHEAD_BYTES = 512,
 };
 
-INLINE bool is_narrow_float(mfl_dtype dtype) {
-    return dtype == MFL_F16 || dtype == MFL_BF16;
+INLINE mfl_dtype accumulator_type(mfl_dtype dtype) {
+    return mfl_dtype_is_float(dtype) && dtype != MFL_F64 ? MFL_F32 : dtype;
 }
 
-INLINE mfl_dtype accumulator_type(mfl_dtype dtype) {
-    return is_narrow_float(dtype) ? MFL_F32 : dtype;
+/* The bytes of memory that go into one accumulator. */
+INLINE size_t unit_of(mfl_dtype dtype) {
+    return mfl_dtype_is_f8(dtype) ? VECTOR_BYTES / 4 : VECTOR_BYTES;
 }
 
 /* Only 16-bit floats use the second vector; for the others it is dead code. */
@@ -25,6 +26,8 @@ INLINE vector_pair to_accumulator(mfl_dtype dtype, vector value) {
     switch (dtype) {
     case MFL_F16: return widen_f16(value);
     case MFL_BF16: return widen_bf16(value);
+    case MFL_F8E4M3:
+    case MFL_F8E5M2: return (vector_pair){widen_f8(format_of(dtype), value), value};
     case MFL_BOOL: return (vector_pair){(vector)(((u8_lanes)value != 0) & 1), value};
     default: return (vector_pair){value, value};
     }
@@ -35,9 +38,13 @@ INLINE vector from_accumulator(mfl_dtype dtype, mfl_op op, vector_pair total, in
         total.first = divide(accumulator_type(dtype), total.first, source_count);
         total.second = divide(accumulator_type(dtype), total.second, source_count);
     }
-    return dtype == MFL_F16    ? narrow_f16(total)
-           : dtype == MFL_BF16 ? narrow_bf16(total)
-                               : total.first;
+    switch (dtype) {
+    case MFL_F16: return narrow_f16(total);
+    case MFL_BF16: return narrow_bf16(total);
+    case MFL_F8E4M3:
+    case MFL_F8E5M2: return narrow_f8(format_of(dtype), total.first);
+    default: return total.first;
+    }
 }
 
 /* Folds `vectors` runs of `bytes` each, starting `at` bytes into every source. */
@@ -48,41 +55,40 @@ INLINE void fold_step(const mfl_folding *folding, mfl_dtype dtype, mfl_op op, si
     const char *from = (const char *)folding->sources[0] + at;
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; v++)
-        total[v] = to_accumulator(dtype, load(from + v * VECTOR_BYTES, bytes));
+        total[v] = to_accumulator(dtype, load(from + v * bytes, bytes));
     for (int s = 1; s < folding->source_count; s++) {
         from = (const char *)folding->sources[s] + at;
 #pragma GCC unroll 4
         for (int v = 0; v < vectors; v++) {
-            const vector_pair next = to_accumulator(dtype, load(from + v * VECTOR_BYTES, bytes));
+            const vector_pair next = to_accumulator(dtype, load(from + v * bytes, bytes));
             total[v].first = combine(wide, op, total[v].first, next.first);
             total[v].second = combine(wide, op, total[v].second, next.second);
         }
     }
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; v++)
-        store((char *)folding->dst + at + v * VECTOR_BYTES,
+        store((char *)folding->dst + at + v * bytes,
               from_accumulator(dtype, op, total[v], folding->source_count), bytes);
 }
 
-INLINE void prefetch_step(const mfl_folding *folding, size_t at) {
+INLINE void prefetch_step(const mfl_folding *folding, size_t at, size_t bytes) {
     for (int s = 0; s < folding->source_count; s++)
-        for (int line = 0; line < UNROLL * VECTOR_BYTES; line += MFL_CACHE_LINE)
+        for (size_t line = 0; line < bytes; line += MFL_CACHE_LINE)
             __builtin_prefetch((const char *)folding->sources[s] + at + line, 0, 2);
 }
 
 INLINE void fold_all(const mfl_folding *folding, mfl_dtype dtype, mfl_op op) {
     const mfl_folding local = *folding; /* which no store to dst can alias */
-    const size_t step = UNROLL * VECTOR_BYTES;
+    const size_t unit = unit_of(dtype);
+    const size_t step = UNROLL * unit;
     size_t at = 0;
     for (; at + step <= local.bytes; at += step) {
-        if (at + PREFETCH_BYTES + step <= local.bytes)
-            prefetch_step(&local, at + PREFETCH_BYTES);
-        fold_step(&local, dtype, op, at, UNROLL, VECTOR_BYTES);
+        if (at + FOLD_AHEAD_BYTES + step <= local.bytes)
+            prefetch_step(&local, at + FOLD_AHEAD_BYTES, step);
+        fold_step(&local, dtype, op, at, UNROLL, unit);
     }
-    for (; at + VECTOR_BYTES <= local.bytes; at += VECTOR_BYTES)
-        fold_step(&local, dtype, op, at, 1, VECTOR_BYTES);
-    if (at < local.bytes)
-        fold_step(&local, dtype, op, at, 1, local.bytes - at);
+    for (; at < local.bytes; at += unit)
+        fold_step(&local, dtype, op, at, 1, mfl_min(unit, local.bytes - at));
 }
 
 INLINE void fold_numbers(const mfl_folding *folding, mfl_dtype dtype) {
@@ -123,11 +129,28 @@ static void fold(const mfl_folding *folding) {
     case MFL_U32: fold_numbers(folding, MFL_U32); break;
     case MFL_I64: fold_numbers(folding, MFL_I64); break;
     case MFL_U64: fold_numbers(folding, MFL_U64); break;
+    case MFL_F8E4M3: fold_numbers(folding, MFL_F8E4M3); break;
+    case MFL_F8E5M2: fold_numbers(folding, MFL_F8E5M2); break;
     case MFL_F16: fold_numbers(folding, MFL_F16); break;
     case MFL_BF16: fold_numbers(folding, MFL_BF16); break;
     case MFL_F32: fold_numbers(folding, MFL_F32); break;
     case MFL_F64: fold_numbers(folding, MFL_F64); break;
     }
+}
+
+static void copy(void *dst, const void *src, size_t bytes, size_t horizon) {
+    char *to = dst;
+    const char *from = src;
+    size_t at = 0;
+    for (; at + MFL_CACHE_LINE <= bytes; at += MFL_CACHE_LINE) {
+        if (at + MFL_COPY_AHEAD_BYTES < horizon) {
+            __builtin_prefetch(from + at + MFL_COPY_AHEAD_BYTES, 0, 2);
+            mfl_prefetch_for_writing(to + at + MFL_COPY_AHEAD_BYTES);
+        }
+        for (size_t v = 0; v < MFL_CACHE_LINE; v += VECTOR_BYTES)
+            store(to + at + v, load(from + at + v, VECTOR_BYTES), VECTOR_BYTES);
+    }
+    memcpy(to + at, from + at, bytes - at);
 }
 
 static void stream(void *dst, const void *src, size_t bytes) {

@@ -35,7 +35,10 @@ INLINE vector load(const char *from, size_t bytes) {
         return (vector)_mm512_maskz_loadu_epi8((UINT64_C(1) << bytes) - 1, from);
 #endif
     vector value = {0};
-    memcpy(&value, from, bytes);
+    if (bytes == VECTOR_BYTES) /* a size that the compiler knows becomes one instruction */
+        memcpy(&value, from, VECTOR_BYTES);
+    else
+        memcpy(&value, from, bytes);
     return value;
 }
 
@@ -139,64 +142,6 @@ INLINE vector combine(mfl_dtype dtype, mfl_op op, vector a, vector b) {
 INLINE vector divide(mfl_dtype dtype, vector a, int divisor) {
     return dtype == MFL_F32 ? (vector)((f32_lanes)a / (float)divisor)
                             : (vector)((f64_lanes)a / (double)divisor);
-}
-
-/* ---- 16-bit floats. A vector of them widens to two of f32, in whatever order is cheapest. ---- */
-
-typedef struct vector_pair {
-    vector first, second;
-} vector_pair;
-
-INLINE vector_pair widen_bf16(vector packed) {
-    const u32_lanes both = (u32_lanes)packed;
-    return (vector_pair){(vector)(both << 16), (vector)(both & 0xffff0000U)};
-}
-
-/* Leaves the bf16 in each lane's upper half. Every NaN here came from a bf16 or from the processor,
- * so its lower half is zero and cannot carry. */
-INLINE u32_lanes round_to_bf16(vector wide) {
-    const u32_lanes bits = (u32_lanes)wide;
-    return bits + 0x7fffU + (bits >> 16 & 1U);
-}
-
-INLINE vector narrow_bf16(vector_pair wide) {
-    return (vector)(round_to_bf16(wide.first) >> 16 | (round_to_bf16(wide.second) & 0xffff0000U));
-}
-
-INLINE vector_pair widen_f16(vector packed) {
-#if VECTOR_BYTES == 64
-    return (vector_pair){(vector)_mm512_cvtph_ps(_mm512_castsi512_si256((__m512i)packed)),
-                         (vector)_mm512_cvtph_ps(_mm512_extracti64x4_epi64((__m512i)packed, 1))};
-#elif VECTOR_BYTES == 32
-    return (vector_pair){(vector)_mm256_cvtph_ps(_mm256_castsi256_si128((__m256i)packed)),
-                         (vector)_mm256_cvtph_ps(_mm256_extracti128_si256((__m256i)packed, 1))};
-#else
-    f32_lanes even = {0};
-    f32_lanes odd = {0};
-    for (int i = 0; i < VECTOR_BYTES / 4; i++) {
-        even[i] = mfl_f16_to_f32(((u16_lanes)packed)[2 * i]);
-        odd[i] = mfl_f16_to_f32(((u16_lanes)packed)[2 * i + 1]);
-    }
-    return (vector_pair){(vector)even, (vector)odd};
-#endif
-}
-
-INLINE vector narrow_f16(vector_pair wide) {
-#if VECTOR_BYTES == 64
-    const __m256i low = _mm512_cvtps_ph((__m512)wide.first, _MM_FROUND_TO_NEAREST_INT);
-    const __m256i high = _mm512_cvtps_ph((__m512)wide.second, _MM_FROUND_TO_NEAREST_INT);
-    return (vector)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
-#elif VECTOR_BYTES == 32
-    return (vector)_mm256_set_m128i(_mm256_cvtps_ph((__m256)wide.second, _MM_FROUND_TO_NEAREST_INT),
-                                    _mm256_cvtps_ph((__m256)wide.first, _MM_FROUND_TO_NEAREST_INT));
-#else
-    u16_lanes packed = {0};
-    for (int i = 0; i < VECTOR_BYTES / 4; i++) {
-        packed[2 * i] = mfl_f32_to_f16(((f32_lanes)wide.first)[i]);
-        packed[2 * i + 1] = mfl_f32_to_f16(((f32_lanes)wide.second)[i]);
-    }
-    return (vector)packed;
-#endif
 }
 
 #endif

@@ -1,9 +1,10 @@
 target_sources(meshfold_objects PRIVATE call.c heap.c members.c
-  shm/copy.c shm/exchange.c shm/messages.c shm/reduce.c shm/transport.c)
+  shm/all_to_all.c shm/exchange.c shm/messages.c shm/publish.c shm/reduce.c shm/transport.c)
 
 if(MESHFOLD_HAS_CUDA)
   target_sources(meshfold_objects PRIVATE
-    cuda/collective.c cuda/fault.c cuda/link.c cuda/mapping.c cuda/messages.c cuda/order.c cuda/port.c
+    cuda/cards.c cuda/collective.c cuda/fault.c cuda/link.c cuda/mapping.c
+    cuda/messages.c cuda/order.c cuda/port.c
     cuda/kernels/messages.cu cuda/kernels/packets.cu cuda/kernels/pipe_copy.cu
-    cuda/kernels/pipe_reduce.cu cuda/kernels/prepare.cu)
+    cuda/kernels/pipe_reduce.cu cuda/kernels/prepare.cu cuda/kernels/uneven.cu)
 endif()

@@ -7,31 +7,22 @@
 
 #include "base/error.h"
 
-static mfl_span block(const mfl_call *call, const size_t *counts, const size_t *offsets, int peer) {
-    if (!counts)
-        return (mfl_span){peer * call->bytes, call->bytes};
-    const size_t size = mfl_element_bytes(call->signature.dtype);
-    return (mfl_span){counts[peer] ? offsets[peer] * size : 0, counts[peer] * size};
+static mfl_span rows(const mfl_uneven *uneven, const size_t *counts, const size_t *offsets,
+                     int peer) {
+    const size_t row = uneven->row_length * mfl_element_bytes(uneven->dtype);
+    return (mfl_span){counts[peer] ? offsets[peer] * row : 0, counts[peer] * row};
 }
 
 mfl_span mfl_call_sent(const mfl_call *call, int peer) {
-    return block(call, call->send_counts, call->send_offsets, peer);
+    const mfl_uneven *uneven = call->uneven;
+    return uneven ? rows(uneven, uneven->send_counts, uneven->send_offsets, peer)
+                  : (mfl_span){peer * call->bytes, call->bytes};
 }
 
 mfl_span mfl_call_received(const mfl_call *call, int peer) {
-    return block(call, call->recv_counts, call->recv_offsets, peer);
-}
-
-static uint64_t hash_block(int sender, int receiver, size_t count) {
-    return mfl_hash(mfl_hash(0, (uint64_t)sender * MFL_MAX_RANKS + receiver), count);
-}
-
-uint64_t mfl_call_balance(const mfl_call *call, int rank, int size) {
-    uint64_t balance = 0;
-    for (int peer = 0; peer < size; peer++)
-        balance += hash_block(rank, peer, call->send_counts[peer]) -
-                   hash_block(peer, rank, call->recv_counts[peer]);
-    return balance;
+    const mfl_uneven *uneven = call->uneven;
+    return uneven ? rows(uneven, uneven->recv_counts, uneven->recv_offsets, peer)
+                  : (mfl_span){peer * call->bytes, call->bytes};
 }
 
 const char *mfl_kind_name(mfl_kind kind) {
@@ -48,6 +39,14 @@ const char *mfl_kind_name(mfl_kind kind) {
     case MFL_CALL_ALL_TO_ALL_V: return "all-to-all-v";
     case MFL_CALL_SEND: return "send";
     case MFL_CALL_RECV: return "receive";
+    case MFL_CALL_DEVICE_SEND: return "device-side send";
+    case MFL_CALL_DEVICE_RECV: return "device-side receive";
+    case MFL_CALL_DEVICE_ALL_TO_ALL_V: return "device-side all-to-all-v";
+    case MFL_CALL_DEVICE_PUT: return "device-side put";
+    case MFL_CALL_DEVICE_SIGNAL: return "device-side signal";
+    case MFL_CALL_DEVICE_WAIT_UNTIL: return "device-side wait-until";
+    case MFL_CALL_DEVICE_WAIT_TO_SEND: return "device-side wait until ready to send";
+    case MFL_CALL_DEVICE_WAIT_TO_RECV: return "device-side wait until ready to receive";
     }
     return "an unknown call";
 }
@@ -67,6 +66,12 @@ mfl_phrase mfl_describe_signature(const mfl_signature *signature) {
     append(&phrase, "%s", mfl_kind_name(kind));
     if (kind == MFL_CALL_REFUSED || kind == MFL_CALL_BARRIER)
         return phrase;
+    if (kind >= MFL_CALL_DEVICE_SEND) {
+        if (signature->operand_count)
+            append(&phrase, " of %" PRIu64 " bytes by %" PRIu32 " thread groups", signature->count,
+                   signature->operand_count);
+        return phrase;
+    }
     if (mfl_kind_reduces(kind))
         append(&phrase, " (%s)", mfl_op_name(signature->op));
     if (kind == MFL_CALL_ALL_TO_ALL_V)
@@ -78,6 +83,10 @@ mfl_phrase mfl_describe_signature(const mfl_signature *signature) {
                " of %" PRIu32 " operands (%" PRIu64 " elements; their types and counts "
                "hash to %08" PRIx32 ")",
                signature->operand_count, signature->count, signature->operands_digest);
+    if (kind == MFL_CALL_ALL_TO_ALL_V && signature->count)
+        append(&phrase, " packed in rows of %" PRIu64, signature->count);
+    if (kind == MFL_CALL_ALL_TO_ALL_V && signature->root)
+        append(&phrase, " on %d thread blocks", signature->root);
     if (kind == MFL_CALL_REDUCE || kind == MFL_CALL_BROADCAST)
         append(&phrase, " with root %d", signature->root);
     if (kind == MFL_CALL_PERMUTE)
@@ -88,6 +97,8 @@ mfl_phrase mfl_describe_signature(const mfl_signature *signature) {
 static void append_place(mfl_phrase *phrase, mfl_kind kind, uint64_t number, const char *group) {
     if (kind == MFL_CALL_SEND || kind == MFL_CALL_RECV)
         append(phrase, "a message in %s", group);
+    else if (kind >= MFL_CALL_DEVICE_SEND)
+        append(phrase, "a kernel's call in %s", group);
     else
         append(phrase, "call %" PRIu64 " of %s", number, group);
 }
@@ -116,4 +127,11 @@ mfl_status mfl_fail_counts(int receiver, size_t expected_bytes, int sender, size
                     "which expects %zu",
                     mfl_describe_call(signature, number, group).text, sender, sent_bytes / size,
                     receiver, expected_bytes / size);
+}
+
+mfl_status mfl_fail_capacity(int receiver, size_t capacity, size_t arriving,
+                             const mfl_signature *signature, uint64_t number, const char *group) {
+    return mfl_fail(MFL_MISMATCH, "in %s, rank %d is sent %zu %s but has a capacity of %zu",
+                    mfl_describe_call(signature, number, group).text, receiver, arriving,
+                    signature->kind == MFL_CALL_ALL_TO_ALL_V ? "rows" : "bytes", capacity);
 }

@@ -2,37 +2,14 @@
 #ifndef MFL_TRANSPORT_CALL_H
 #define MFL_TRANSPORT_CALL_H
 
+#include <meshfold/detail/wire.h>
+
 #include "base/dtype.h"
-
-typedef enum mfl_kind {
-    MFL_CALL_REFUSED, /* stands in for a call whose arguments were invalid */
-    MFL_CALL_BARRIER,
-    MFL_CALL_ALL_REDUCE,
-    MFL_CALL_REDUCE,
-    MFL_CALL_REDUCE_SCATTER,
-    MFL_CALL_ALL_GATHER,
-    MFL_CALL_BROADCAST,
-    MFL_CALL_PERMUTE,
-    MFL_CALL_ALL_TO_ALL,
-    MFL_CALL_ALL_TO_ALL_V,
-    MFL_CALL_SEND,
-    MFL_CALL_RECV,
-} mfl_kind;
-
-/* All that ranks must agree on. It has no padding and unused fields are 0, so it compares as bytes.
- * The sequence number travels beside it, as the flag that announces it. */
-typedef struct mfl_signature {
-    uint8_t kind, dtype, op, root;
-    uint32_t operand_count;
-    uint64_t count;           /* summed over the operands */
-    uint32_t operands_digest; /* of their types and counts, where there are several */
-    uint32_t pairs_digest;
-} mfl_signature;
 
 /* Several operands travel as one stream, in which each starts at a multiple of this. */
 enum { MFL_OPERAND_ALIGNMENT = 16 };
 
-enum { MFL_NOBODY = -1, MFL_GROUP_NAME_BYTES = 64 };
+enum { MFL_NOBODY = -1 };
 
 typedef struct mfl_call {
     mfl_signature signature;
@@ -42,7 +19,9 @@ typedef struct mfl_call {
     size_t bytes;        /* of the stream */
     bool swaps_in_place; /* what arrives overwrites something that goes to a peer */
     int source, target;  /* of a permute, for this rank: group ranks or MFL_NOBODY */
-    const size_t *send_counts, *send_offsets, *recv_counts, *recv_offsets; /* of an all-to-all-v */
+    /* Of an all-to-all-v, with a row_length. Host counts have offsets, and so on the CPU do packed
+     * ones, which are then also the recv_counts and recv_offsets. */
+    const mfl_uneven *uneven;
 } mfl_call;
 
 /* A send or a receive. */
@@ -83,15 +62,18 @@ MFL_INLINE mfl_signature mfl_message_signature(mfl_kind kind, mfl_dtype dtype, s
     return signature;
 }
 
+/* A block's part in a checksum over an all-to-all-v: its sender adds this and its receiver takes it
+ * away. The total is 0 just when every block is expected as it is sent, so each rank learns of any
+ * pair's mismatch. */
+MFL_INLINE uint64_t mfl_block_hash(int sender, int receiver, size_t bytes) {
+    return mfl_hash((uint64_t)(sender * MFL_MAX_RANKS + receiver) << 48, bytes);
+}
+
 #ifndef __CUDACC__
 
 /* The blocks that an all-to-all, even or not, sends to and receives from `peer`. */
 mfl_span mfl_call_sent(const mfl_call *call, int peer);
 mfl_span mfl_call_received(const mfl_call *call, int peer);
-
-/* This rank's share of a checksum over an all-to-all-v's counts. The shares of all ranks sum to 0
- * just when every block is expected as it is sent, so each rank learns of any pair's mismatch. */
-uint64_t mfl_call_balance(const mfl_call *call, int rank, int size);
 
 /* Such as "all-reduce". */
 const char *mfl_kind_name(mfl_kind kind);
@@ -109,6 +91,8 @@ mfl_phrase mfl_describe_call(const mfl_signature *signature, uint64_t number, co
 /* Set this thread's message and return MFL_MISMATCH. The ranks are mesh ranks. */
 mfl_status mfl_fail_signatures(int rank, const mfl_signature *ours, int peer,
                                const mfl_signature *theirs, uint64_t number, const char *group);
+mfl_status mfl_fail_capacity(int receiver, size_t capacity, size_t arriving,
+                             const mfl_signature *signature, uint64_t number, const char *group);
 mfl_status mfl_fail_counts(int receiver, size_t expected_bytes, int sender, size_t sent_bytes,
                            const mfl_signature *signature, uint64_t number, const char *group);
 

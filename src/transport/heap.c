@@ -9,6 +9,13 @@ static bool holds(const mfl_region *region, const char *buffer) {
     return (uintptr_t)buffer - (uintptr_t)region->own < region->stride;
 }
 
+const mfl_region *mfl_heap_find(const mfl_heap *heap, const void *buffer) {
+    const mfl_region *region = heap->regions;
+    while (region && !holds(region, buffer))
+        region = region->next;
+    return region;
+}
+
 /* The offer gives the first operand's place. The key covers the allocation and where the others lie
  * from there, so between ranks with equal keys one distance serves for all operands. */
 static bool locate(const mfl_heap *heap, const mfl_call *call, mfl_sides side, uint64_t *key,
@@ -17,11 +24,10 @@ static bool locate(const mfl_heap *heap, const mfl_call *call, mfl_sides side, u
     const char *first = NULL;
     for (size_t i = 0; i < call->operand_count; i++) {
         const char *buffer = buffer_of(&call->operands[i], side);
-        if (call->operands[i].count == 0 && !call->send_counts)
+        if (call->operands[i].count == 0 && !call->uneven)
             continue;
         if (!region) {
-            for (region = heap->regions; region && !holds(region, buffer);)
-                region = region->next;
+            region = mfl_heap_find(heap, buffer);
             first = buffer;
         }
         if (!region || !holds(region, buffer))

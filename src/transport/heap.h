@@ -23,6 +23,9 @@ typedef struct mfl_heap {
     uint64_t made;
 } mfl_heap;
 
+/* With the lock held: the allocation in whose own part `buffer` lies, or NULL. */
+const mfl_region *mfl_heap_find(const mfl_heap *heap, const void *buffer);
+
 /* Which of a call's buffers peers would have to reach. */
 typedef enum mfl_sides { MFL_SRC = 1, MFL_DST = 2 } mfl_sides;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "job/mail.h"
+#include "job/segment.h"
 
 static mfl_phrase doing(const mfl_members *members) {
     mfl_phrase phrase;
@@ -21,6 +22,16 @@ mfl_status mfl_members_receive(const mfl_members *members, int from, void *data,
                                int *descriptor) {
     return mfl_mail_receive(members->job, members->ranks[from], members->tag, data, bytes,
                             descriptor, doing(members).text);
+}
+
+mfl_status mfl_members_share_segment(const mfl_members *members, const char *name, size_t bytes,
+                                     int *descriptor) {
+    if (members->rank != 0)
+        return mfl_members_receive(members, 0, NULL, 0, descriptor);
+    MFL_TRY(mfl_job_withdraw(members->job, mfl_segment_create(name, bytes, descriptor)));
+    for (int peer = 1; peer < members->size; peer++)
+        MFL_TRY(mfl_members_send(members, peer, NULL, 0, *descriptor));
+    return MFL_OK;
 }
 
 mfl_status mfl_members_gather(const mfl_members *members, const void *ours, size_t bytes,

@@ -19,6 +19,11 @@ mfl_status mfl_members_send(const mfl_members *members, int to, const void *data
 mfl_status mfl_members_receive(const mfl_members *members, int from, void *data, size_t bytes,
                                int *descriptor);
 
+/* The first member makes a segment of shared memory and hands it round. The caller closes
+ * `*descriptor`, also on failure. */
+mfl_status mfl_members_share_segment(const mfl_members *members, const char *name, size_t bytes,
+                                     int *descriptor);
+
 /* Gives every member everyone's `bytes` at `ours`, in group order. So it is a barrier too. */
 mfl_status mfl_members_gather(const mfl_members *members, const void *ours, size_t bytes,
                               void *all);

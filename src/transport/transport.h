@@ -4,6 +4,8 @@
 #ifndef MFL_TRANSPORT_TRANSPORT_H
 #define MFL_TRANSPORT_TRANSPORT_H
 
+#include <meshfold/device.h>
+
 #include "transport/call.h"
 #include "transport/heap.h"
 #include "transport/members.h"
@@ -12,19 +14,21 @@ typedef struct mfl_port_settings {
     int gpu; /* -1 on the CPU */
     int max_blocks;
     bool trap;
+    bool has_clusters;   /* the GPU can launch thread block clusters */
+    bool through_host;   /* ranks exchange through pinned host memory */
     uint64_t first_step; /* where counters start, so that tests can make them wrap */
 } mfl_port_settings;
 
 typedef struct mfl_transport {
-    /* Collective over `everyone`. The arguments outlive the port. Chooses settings->gpu if -1.
-     * On failure `*port` may be left half built, for `close`. */
+    /* Collective over `everyone`. The arguments outlive the port. Settles `settings` among the
+     * ranks. On failure `*port` may be left half built, for `close`. */
     mfl_status (*open)(const mfl_members *everyone, mfl_port_settings *settings, mfl_heap *heap,
                        void **port);
     void (*close)(void *port);
     mfl_status (*check)(void *port);
 
-    /* Collective. Given region->bytes, sets base and stride. Running out of memory is reported to
-     * all ranks alike and leaves the mesh usable. */
+    /* Collective. Given region->bytes, sets base, own and stride. Running out of memory is reported
+     * to all ranks alike and leaves the mesh usable. */
     mfl_status (*allocate)(void *port, const mfl_members *everyone, mfl_region *region);
     void (*release)(void *port, const mfl_region *region);
 
@@ -40,6 +44,9 @@ typedef struct mfl_transport {
 
     mfl_status (*collective)(void *link, const mfl_call *call, void *stream);
     mfl_status (*messages)(void *port, const mfl_message *messages, size_t count, void *stream);
+
+    /* For the caller's own kernels; NULL where there are none. */
+    void (*pipes)(const void *link, mfl_pipes *out);
 } mfl_transport;
 
 extern const mfl_transport mfl_transport_shm;

@@ -1,26 +1,47 @@
 /* Turning what a kernel left on the board into the mesh's failure. Any rank's host can do it for
  * any rank's kernel, so the cause gets out even if that rank never asks. */
+#include <inttypes.h>
+
 #include "transport/cuda/port.h"
 
 _Static_assert(sizeof(mfl_gpu_fault) <= MFL_NOTE_BYTES, "a fault fits in a seat");
 
 static const mfl_gpu_fault *fault_of(const mfl_job *job, int rank) {
     const mfl_gpu_fault *fault = (const mfl_gpu_fault *)job->board->seats[rank].note;
-    /* Acquire: pairs with the kernel's fence in give_up. */
+    /* Acquire: pairs with the kernel's fence in announce_failure. */
     return __atomic_load_n(&fault->written, __ATOMIC_ACQUIRE) ? fault : NULL;
 }
 
 static mfl_status explain(const mfl_job *job, int rank, const mfl_gpu_fault *fault) {
     const mfl_phrase doing = mfl_describe_call(&fault->ours, fault->number, fault->group);
-    if (fault->status == MFL_TIMEOUT)
-        return mfl_fail_timeout(rank, &fault->peer, 1, fault->timeout, doing.text);
-    if (fault->status == MFL_PEER_LOST)
-        return mfl_fail_lost(job, rank, fault->peer, doing.text);
-    if (fault->expected_bytes != fault->sent_bytes)
-        return mfl_fail_counts(rank, fault->expected_bytes, fault->peer, fault->sent_bytes,
-                               &fault->ours, fault->number, fault->group);
-    return mfl_fail_signatures(rank, &fault->ours, fault->peer, &fault->theirs, fault->number,
-                               fault->group);
+    switch (fault->cause) {
+    case MFL_CAUSE_TIMEOUT:
+        return mfl_fail_timeout(rank, &fault->peer, 1, fault->limit, doing.text);
+    case MFL_CAUSE_PEER_LOST: return mfl_fail_lost(job, rank, fault->peer, doing.text);
+    case MFL_CAUSE_SIGNATURES:
+        return mfl_fail_signatures(rank, &fault->ours, fault->peer, &fault->theirs, fault->number,
+                                   fault->group);
+    case MFL_CAUSE_COUNTS:
+        return mfl_fail_counts(rank, fault->limit, fault->peer, fault->value, &fault->ours,
+                               fault->number, fault->group);
+    case MFL_CAUSE_CAPACITY:
+        return mfl_fail_capacity(rank, fault->limit, fault->value, &fault->ours, fault->number,
+                                 fault->group);
+    case MFL_CAUSE_SRC_BOUNDS:
+    case MFL_CAUSE_DST_BOUNDS:
+        return mfl_fail(MFL_INVALID,
+                        "in %s, rank %d's block for rank %d ends at %" PRId64
+                        ", but its %s holds %" PRIu64,
+                        doing.text, rank, fault->peer, (int64_t)fault->value,
+                        fault->cause == MFL_CAUSE_SRC_BOUNDS ? "src" : "dst", fault->limit);
+    default:
+        return mfl_fail(MFL_INVALID, "in %s, rank %d gave %s %" PRId64 "; need 0 to %" PRIu64,
+                        doing.text, rank,
+                        fault->cause == MFL_CAUSE_NO_PEER   ? "peer"
+                        : fault->cause == MFL_CAUSE_NO_LANE ? "lane"
+                                                            : "signal",
+                        (int64_t)fault->value, fault->limit - 1);
+    }
 }
 
 mfl_status mfl_cuda_check(void *port) {
@@ -33,8 +54,8 @@ mfl_status mfl_cuda_check(void *port) {
     int reporter = MFL_NOBODY;
     for (int rank = 0; rank < job->size; rank++)
         if (fault_of(job, rank) &&
-            (reporter == MFL_NOBODY || (fault_of(job, reporter)->status == MFL_TIMEOUT &&
-                                        fault_of(job, rank)->status != MFL_TIMEOUT)))
+            (reporter == MFL_NOBODY || (fault_of(job, reporter)->cause == MFL_CAUSE_TIMEOUT &&
+                                        fault_of(job, rank)->cause != MFL_CAUSE_TIMEOUT)))
             reporter = rank;
     return mfl_job_fail(job, explain(job, reporter, fault_of(job, reporter)));
 }

@@ -4,26 +4,24 @@
 
 #include "base/setting.h"
 #include "transport/cuda/kernels/kernels.h"
-#include "transport/cuda/mapping.h"
 #include "transport/cuda/port.h"
 
 /* Packets serve while a rank sends no more than this to all its peers together. They double the
  * bytes, and in an all-reduce everyone gets everything. */
-#define PACKET_BYTES (384 * MFL_KIB)
+#define PACKET_BYTES (1536 * MFL_KIB)
+#define HOST_PACKET_BYTES (48 * MFL_KIB) /* where every poll crosses PCIe */
 
-/* Larger pieces would push the slots out of the L2 cache; smaller ones pay more often for a fence.
+/* Larger chunks would push the slots out of the L2 cache; smaller ones pay more often for a fence.
  */
-#define PIPE_PIECE (8 * MFL_KIB)
-#define CHANNEL_PIECE (64 * MFL_KIB)
+#define PIPE_CHUNK (8 * MFL_KIB)
+#define CHANNEL_CHUNK (64 * MFL_KIB)
 
-/* Large groups get smaller pieces, to stay within these. */
+/* Large groups get smaller chunks, to stay within these. */
 #define PIPES_BUDGET (32 * MFL_MIB)
 #define CHANNELS_BUDGET (16 * MFL_MIB)
 
-_Static_assert(sizeof(mfl_gpu_home) <= MFL_GPU_GREETINGS_AT, "the home ends before the greetings");
-
-static uint32_t piece_within(size_t budget, size_t pieces, size_t most) {
-    return (uint32_t)mfl_round_down(mfl_min(budget / pieces, most), 256);
+static uint32_t chunk_within(size_t budget, size_t chunks, size_t most) {
+    return (uint32_t)mfl_round_down(mfl_min(budget / chunks, most), 256);
 }
 
 /* Returns the bytes of a segment. */
@@ -33,34 +31,41 @@ static size_t lay_out(mfl_gpu_group *group) {
     const size_t channels = size * group->blocks;
     const size_t sets = 2;
     const size_t with_flags = 2;
-    uint64_t x_packets = PACKET_BYTES, x_piece = PIPE_PIECE;
+    uint64_t x_packets = group->through_host ? HOST_PACKET_BYTES : PACKET_BYTES,
+             x_chunk = PIPE_CHUNK, x_flags = 0;
+    mfl_setting_u64("X_FLAGS", 0, UINT64_MAX, &x_flags);
+    group->x_flags = (uint32_t)x_flags;
     mfl_setting_u64("X_PACKETS", 0, UINT64_MAX, &x_packets);
-    mfl_setting_u64("X_PIECE", 0, UINT64_MAX, &x_piece);
-    group->packet_limit = piece_within(x_packets, mfl_max(size - 1, 1), x_packets);
-    group->pipe_piece = piece_within(PIPES_BUDGET, pipes * MFL_GPU_SLOTS * 2, x_piece);
-    group->channel_piece = piece_within(CHANNELS_BUDGET, channels * MFL_GPU_SLOTS, CHANNEL_PIECE);
+    mfl_setting_u64("X_CHUNK", 0, UINT64_MAX, &x_chunk);
+    group->packet_limit = chunk_within(x_packets, mfl_max(size - 1, 1), x_packets);
+    group->pipe_chunk = chunk_within(PIPES_BUDGET, pipes * MFL_GPU_SLOTS * 2, x_chunk);
+    group->channel_chunk = chunk_within(CHANNELS_BUDGET, channels * MFL_GPU_SLOTS, CHANNEL_CHUNK);
 
-    size_t end = MFL_GPU_GREETINGS_AT + sets * size * with_flags * sizeof(mfl_gpu_greeting);
+    size_t end = sets * size * with_flags * sizeof(mfl_gpu_greeting);
     group->packets_at = (uint32_t)end;
     end += sets * size * with_flags * group->packet_limit;
+    group->signals_at = (uint32_t)end;
+    end += size * MFL_SIGNALS * sizeof(uint64_t);
     group->pipe_ends_at = (uint32_t)end;
-    end = mfl_round_up(end + pipes * sizeof(mfl_gpu_pipe_end), MFL_PAGE);
+    end = mfl_round_up(end + pipes * sizeof(mfl_gpu_ring_end), MFL_PAGE);
     group->pipe_slots_at = (uint32_t)end;
-    end += pipes * MFL_GPU_SLOTS * 2 * group->pipe_piece;
+    end += pipes * MFL_GPU_SLOTS * 2 * group->pipe_chunk;
     group->channels_at = (uint32_t)end;
-    return end + channels * mfl_gpu_channel_bytes(group->channel_piece);
+    return end + channels * mfl_gpu_channel_lane_bytes(group->channel_chunk);
 }
 
 static mfl_gpu_watch watch_of(const mfl_cuda_link *link) {
     const mfl_cuda_port *port = link->port;
-    mfl_board *board = port->board_on_gpu;
+    mfl_board *board = (mfl_board *)port->board.base;
     mfl_gpu_watch watch = {
         .breaker = port->breaker,
         .alarm = (uint32_t *)&board->alarm,
         .presence = (const uint32_t *)board->presence,
+        .aborted = (const uint32_t *)&board->seats[port->job->rank].aborted,
         .fault = (mfl_gpu_fault *)board->seats[port->job->rank].note,
         .gone_from = MFL_LEFT,
         .trap = port->settings.trap,
+        .size = link->members->size,
         .timeout = port->job->timeout,
         .first_step = port->settings.first_step,
     };
@@ -74,11 +79,15 @@ static mfl_status connect_link(mfl_cuda_link *link) {
     const mfl_cuda_port *port = link->port;
     mfl_gpu_group *group = &link->group;
     const size_t bytes = lay_out(group);
-    mfl_mapping mapping;
     MFL_TRY(mfl_order_create(&link->order));
-    MFL_TRY(mfl_mapping_create(link->members, port->settings.gpu, bytes, &mapping));
-    group->base = mapping.base;
-    group->stride = mapping.stride;
+    MFL_TRY(mfl_mapping_create_private(port->job, port->settings.gpu, sizeof *group->home,
+                                       &link->home));
+    MFL_TRY(port->settings.through_host
+                ? mfl_mapping_create_on_host(link->members, bytes, &link->segments)
+                : mfl_mapping_create(link->members, port->settings.gpu, bytes, &link->segments));
+    group->home = (mfl_gpu_home *)link->home.base;
+    group->base = link->segments.base;
+    group->stride = link->segments.stride;
 
     const char *doing = "preparing a group's device memory";
     const mfl_gpu_watch watch = watch_of(link);
@@ -101,7 +110,8 @@ mfl_status mfl_cuda_open_link(void *state, const mfl_members *members, void **ou
         .group = {.breaker = port->breaker,
                   .rank = members->rank,
                   .size = members->size,
-                  .blocks = port->settings.max_blocks},
+                  .blocks = port->settings.max_blocks,
+                  .through_host = port->settings.through_host},
     };
     int previous;
     mfl_status status = mfl_gpu_enter(port->settings.gpu, &previous);
@@ -122,7 +132,28 @@ void mfl_cuda_drain_link(void *link) {
 
 void mfl_cuda_close_link(void *state) {
     mfl_cuda_link *link = state;
+    int previous;
+    (void)mfl_gpu_enter(link->port->settings.gpu, &previous);
     mfl_order_destroy(&link->order);
-    mfl_mapping_destroy((mfl_mapping){link->group.base, link->group.stride}, link->group.size);
+    mfl_mapping_destroy(&link->segments);
+    mfl_mapping_destroy(&link->home);
+    mfl_gpu_leave(previous);
     free(link);
+}
+
+void mfl_cuda_pipes(const void *link, mfl_pipes *out) {
+    const mfl_gpu_group *group = &((const mfl_cuda_link *)link)->group;
+    *out = (mfl_pipes){
+        .struct_size = sizeof *out,
+        .watch = &group->home->watch,
+        .breaker = group->breaker,
+        .channels = group->base + group->channels_at,
+        .signals = group->base + group->signals_at,
+        .stride = group->stride,
+        .rank = group->rank,
+        .size = group->size,
+        .chunk_bytes = group->channel_chunk,
+        .lanes_in_channel = (int)group->blocks,
+        .lanes = (int)group->blocks,
+    };
 }

@@ -1,5 +1,7 @@
 #include "transport/cuda/mapping.h"
 
+#include <sys/mman.h>
+
 #include "gpu/driver.h"
 #include "job/segment.h"
 
@@ -49,8 +51,8 @@ static mfl_status create_own_part(making *work, size_t bytes, int *descriptor) {
     MFL_TRY(mfl_driver_check(
         driver->cuMemAddressReserve(&base, stride * work->members->size, granule, 0, 0),
         "reserving device addresses"));
-    work->mapping =
-        (mfl_mapping){(char *)(uintptr_t)base, stride}; // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers
+    work->mapping = (mfl_mapping){(char *)(uintptr_t)base, stride, work->members->size, NULL};
 
     CUmemGenericAllocationHandle handle;
     MFL_TRY(mfl_driver_check(driver->cuMemCreate(&handle, stride, &properties, 0),
@@ -84,6 +86,16 @@ static mfl_status swap_parts(making *work, int descriptor) {
     return MFL_OK;
 }
 
+mfl_status mfl_mapping_agree_on_room(const mfl_members *members, bool has_room, size_t bytes) {
+    bool all[MFL_MAX_RANKS];
+    MFL_TRY(mfl_members_gather(members, &has_room, sizeof has_room, all));
+    for (int member = 0; member < members->size; member++)
+        if (!all[member])
+            return mfl_fail(MFL_NO_MEMORY, "rank %d's GPU has no room for %zu bytes",
+                            members->ranks[member], bytes);
+    return MFL_OK;
+}
+
 static mfl_status create(making *work, size_t bytes, int *descriptor) {
     const mfl_members *members = work->members;
     mfl_status status = mfl_driver_load(&work->driver);
@@ -91,22 +103,15 @@ static mfl_status create(making *work, size_t bytes, int *descriptor) {
         status = create_own_part(work, bytes, descriptor);
     if (status != MFL_OK && status != MFL_NO_MEMORY)
         return mfl_job_withdraw(members->job, status);
-
-    const bool full = status == MFL_NO_MEMORY;
-    bool all_full[MFL_MAX_RANKS];
-    MFL_TRY(mfl_members_gather(members, &full, sizeof full, all_full));
-    for (int member = 0; member < members->size; member++)
-        if (all_full[member])
-            return mfl_fail(MFL_NO_MEMORY, "rank %d's GPU has no room for %zu bytes",
-                            members->ranks[member], bytes);
+    MFL_TRY(mfl_mapping_agree_on_room(members, status == MFL_OK, bytes));
     return mfl_job_withdraw(members->job, swap_parts(work, *descriptor));
 }
 
-static void unmap(const mfl_driver *driver, mfl_mapping mapping, int parts, const bool *mapped) {
-    for (int member = 0; member < parts; member++)
+static void unmap(const mfl_driver *driver, mfl_mapping mapping, const bool *mapped) {
+    for (int member = 0; member < mapping.parts; member++)
         if (!mapped || mapped[member])
             (void)driver->cuMemUnmap(part_of(mapping, member), mapping.stride);
-    (void)driver->cuMemAddressFree(part_of(mapping, 0), mapping.stride * parts);
+    (void)driver->cuMemAddressFree(part_of(mapping, 0), mapping.stride * mapping.parts);
 }
 
 mfl_status mfl_mapping_create(const mfl_members *members, int gpu, size_t bytes,
@@ -118,12 +123,47 @@ mfl_status mfl_mapping_create(const mfl_members *members, int gpu, size_t bytes,
     if (status == MFL_OK)
         *mapping = work.mapping;
     else if (work.mapping.base)
-        unmap(work.driver, work.mapping, members->size, work.mapped);
+        unmap(work.driver, work.mapping, work.mapped);
     return status;
 }
 
-void mfl_mapping_destroy(mfl_mapping mapping, int parts) {
+mfl_status mfl_mapping_create_private(mfl_job *job, int gpu, size_t bytes, mfl_mapping *mapping) {
+    const mfl_members alone = {.job = job, .size = 1, .ranks = {job->rank}};
+    return mfl_mapping_create(&alone, gpu, bytes, mapping);
+}
+
+mfl_status mfl_mapping_pin(int descriptor, size_t bytes, mfl_mapping *mapping) {
+    void *host = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (host == MAP_FAILED)
+        return mfl_fail_errno("mapping %zu bytes of shared memory", bytes);
+    *mapping = (mfl_mapping){.stride = bytes, .parts = 1, .host = host};
+    const char *doing = "letting the GPU reach shared host memory";
+    MFL_TRY(mfl_cuda(cudaHostRegister(host, bytes, cudaHostRegisterMapped), doing));
+    return mfl_cuda(cudaHostGetDevicePointer((void **)&mapping->base, host, 0), doing);
+}
+
+mfl_status mfl_mapping_create_on_host(const mfl_members *members, size_t bytes,
+                                      mfl_mapping *mapping) {
+    const size_t stride = mfl_round_up(bytes, MFL_PAGE);
+    int descriptor = -1;
+    mfl_status status =
+        mfl_members_share_segment(members, "meshfold-group", stride * members->size, &descriptor);
+    if (status == MFL_OK)
+        status = mfl_job_withdraw(members->job,
+                                  mfl_mapping_pin(descriptor, stride * members->size, mapping));
+    mfl_close(&descriptor);
+    mapping->stride = stride;
+    mapping->parts = members->size;
+    return status;
+}
+
+void mfl_mapping_destroy(const mfl_mapping *mapping) {
     const mfl_driver *driver;
-    if (mapping.base && mfl_driver_load(&driver) == MFL_OK)
-        unmap(driver, mapping, parts, NULL);
+    if (mapping->host) {
+        if (mapping->base)
+            (void)cudaHostUnregister(mapping->host);
+        munmap(mapping->host, mapping->stride * mapping->parts);
+    } else if (mapping->base && mfl_driver_load(&driver) == MFL_OK) {
+        unmap(driver, *mapping, NULL);
+    }
 }

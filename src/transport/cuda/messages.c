@@ -4,7 +4,7 @@
 
 static char *channel(const mfl_gpu_group *group, int owner, int peer) {
     return group->base + owner * group->stride + group->channels_at +
-           (size_t)peer * group->blocks * mfl_gpu_channel_bytes(group->channel_piece);
+           (size_t)peer * group->blocks * mfl_gpu_channel_lane_bytes(group->channel_chunk);
 }
 
 static mfl_gpu_transfer transfer_of(const mfl_message *messages, int index) {
@@ -20,8 +20,8 @@ static mfl_gpu_transfer transfer_of(const mfl_message *messages, int index) {
         .bytes = message->bytes,
         .ours = channel(group, group->rank, message->peer),
         .theirs = channel(group, message->peer, group->rank),
-        .watch = &((const mfl_gpu_home *)(group->base + group->rank * group->stride))->watch,
-        .piece = group->channel_piece,
+        .watch = &group->home->watch,
+        .chunk = group->channel_chunk,
         .after = (int16_t)after,
         .peer = (uint8_t)message->peer,
         .dtype = (uint8_t)message->dtype,

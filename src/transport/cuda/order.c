@@ -63,14 +63,14 @@ mfl_status mfl_order_after(mfl_order *order, cudaStream_t stream) {
 
     /* The record node is a leaf beside the stream, so that nothing waits for it. */
     cudaGraphNode_t kernel = current.tips[0];
-    if (order->record_node)
-        MFL_TRY(mfl_cuda(cudaGraphRemoveDependencies(current.graph, &order->last_node,
-                                                     &order->record_node, PLAIN_EDGES 1),
-                         doing));
-    else
+    if (!order->record_node)
         MFL_TRY(mfl_cuda(
             cudaGraphAddEventRecordNode(&order->record_node, current.graph, NULL, 0, order->latest),
             doing));
+    else if (cudaGraphRemoveDependencies(current.graph, &order->last_node, &order->record_node,
+                                         PLAIN_EDGES 1) != cudaSuccess)
+        (void)cudaGetLastError(); /* a graph that allocates keeps its edges; this one is only
+                                     redundant */
     MFL_TRY(mfl_cuda(
         cudaGraphAddDependencies(current.graph, &kernel, &order->record_node, PLAIN_EDGES 1),
         doing));

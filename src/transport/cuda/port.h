@@ -4,20 +4,18 @@
 
 #include "gpu/runtime.h"
 #include "transport/cuda/layout.h"
+#include "transport/cuda/mapping.h"
 #include "transport/cuda/order.h"
 #include "transport/transport.h"
 
 typedef struct mfl_cuda_port {
     mfl_job *job;
     mfl_heap *heap;
-    mfl_port_settings settings; /* with max_blocks as all ranks have agreed it */
+    mfl_port_settings settings; /* as all ranks have agreed them */
     cudaStream_t stream;        /* for set-up only */
     mfl_gpu_breaker *breaker;
 
-    /* A mapping of the board that is this rank's alone, since an address is registered only once.
-     */
-    mfl_board *board;
-    mfl_board *board_on_gpu;
+    mfl_mapping board; /* as the GPU reaches it */
 
     /* Kernels cannot see a process end, so a thread marks that on the board for them. */
     pthread_t watchdog;
@@ -27,15 +25,22 @@ typedef struct mfl_cuda_port {
 typedef struct mfl_cuda_link {
     mfl_cuda_port *port;
     const mfl_members *members;
+    mfl_mapping segments, home;
     mfl_gpu_group group;
     mfl_order order;
 } mfl_cuda_link;
+
+/* Collective. Settles how many blocks a launch may use, and whether the ranks go through the host.
+ */
+mfl_status mfl_cuda_agree_on_settings(const mfl_members *everyone, int gpu_count,
+                                      mfl_port_settings *settings);
 
 mfl_status mfl_cuda_check(void *port);
 
 mfl_status mfl_cuda_open_link(void *port, const mfl_members *members, void **link);
 void mfl_cuda_drain_link(void *link);
 void mfl_cuda_close_link(void *link);
+void mfl_cuda_pipes(const void *link, mfl_pipes *out);
 
 mfl_status mfl_cuda_collective(void *link, const mfl_call *call, void *stream);
 mfl_status mfl_cuda_messages(void *port, const mfl_message *messages, size_t count, void *stream);

@@ -2,28 +2,6 @@
 
 #include "job/wait.h"
 
-/* A reader fetches this much of each outbox ahead; the processor takes over from there. */
-#define PREFETCH_BYTES (2 * MFL_KIB)
-
-#include <immintrin.h>
-__attribute__((target("avx512f,prfchw"))) void x_copy(void *dst, const void *src, size_t bytes) {
-    size_t at = 0;
-    for (; at + 64 <= bytes; at += 64) {
-        if (at + 2048 < bytes) {
-            __builtin_prefetch((const char *)src + at + 2048, 0, 2);
-            __builtin_prefetch((char *)dst + at + 2048, 1, 3);
-        }
-        _mm512_storeu_si512((char *)dst + at, _mm512_loadu_si512((const char *)src + at));
-        __asm__ volatile("" ::: "memory");
-    }
-    memcpy((char *)dst + at, (const char *)src + at, bytes - at);
-}
-void x_demote(const void *src, size_t bytes) {
-    if (bytes > 32)
-        for (size_t at = 0; at < bytes; at += 64)
-            __asm__ volatile("cldemote %0" ::"m"(((const char *)src)[at]));
-}
-
 /* The peers that have not posted a step yet. */
 typedef struct laggards {
     int count;
@@ -41,6 +19,8 @@ static void strike_off_arrivals(const mfl_exchange *exchange, laggards *behind, 
             behind->peers[left++] = behind->peers[i];
             continue;
         }
+        if (exchange->only_source != MFL_NOBODY && exchange->only_source != behind->peers[i])
+            continue;
         const char *first = (const char *)slot + exchange->payload_offset + wanted.offset;
         for (size_t at = 0; at < wanted.bytes; at += MFL_CACHE_LINE)
             __builtin_prefetch(first + at, 0, 2);
@@ -65,14 +45,12 @@ static mfl_status post_and_wait(mfl_exchange *exchange, mfl_span wanted) {
     if (exchange->streams && exchange->direct)
         mfl_stream_fence(); /* a release does not order streamed stores to peers' buffers */
     atomic_store_explicit(&mfl_shm_slot(link, link->rank, step)->step, step, memory_order_release);
-    if (link->port->x_flags & 32)
-        __asm__ volatile("cldemote %0" ::"m"(*(char *)mfl_shm_slot(link, link->rank, step)));
 
     laggards behind;
     behind.count = exchange->size - 1;
     for (int i = 0; i < behind.count; i++)
         behind.peers[i] = (uint8_t)mfl_peer_after(exchange, i + 1);
-    wanted.bytes = mfl_min(wanted.bytes, link->port->x_flags & 8 ? 0 : PREFETCH_BYTES);
+    wanted.bytes = mfl_min(wanted.bytes, MFL_COPY_AHEAD_BYTES); /* the copy asks for the rest */
 
     mfl_wait wait = mfl_wait_begin(link->port->job, link->bell);
     mfl_status status = MFL_OK;
@@ -157,9 +135,9 @@ mfl_status mfl_await_verdict(mfl_exchange *exchange) {
 static void reclaim_outbox(const mfl_exchange *exchange, size_t bytes) {
     const mfl_shm_link *link = exchange->link;
     const char *payload = (const char *)(mfl_shm_slot(link, link->rank, link->step + 1) + 1);
-    if (bytes <= sizeof((mfl_slot *)0)->tiny || link->port->x_flags & 16)
+    if (bytes <= sizeof((mfl_slot *)0)->tiny)
         return;
-    for (size_t at = 0; at < mfl_min(bytes, PREFETCH_BYTES); at += MFL_CACHE_LINE)
+    for (size_t at = 0; at < mfl_min(bytes, MFL_COPY_AHEAD_BYTES); at += MFL_CACHE_LINE)
         mfl_prefetch_for_writing(payload + at);
 }
 
@@ -187,8 +165,9 @@ mfl_status mfl_shm_collective(void *state, const mfl_call *call, void *stream) {
         .call = call,
         .rank = link->rank,
         .size = link->size,
-        .negotiates = call->bytes >= link->port->x_direct || call->send_counts,
+        .negotiates = call->bytes >= MFL_DIRECT_BYTES || call->uneven,
         .payload_offset = sizeof(mfl_slot),
+        .only_source = MFL_NOBODY,
         .operand = call->operands,
     };
     const mfl_status status = run_algorithm(&exchange);

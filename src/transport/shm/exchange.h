@@ -14,6 +14,12 @@
 
 #include "transport/shm/link.h"
 
+/* From this many bytes a block, saving a copy is worth the closing hand-off of a direct call. */
+#define MFL_DIRECT_BYTES (4 * MFL_KIB)
+
+/* A result of this size is written past the caches, which saves reading what it overwrites. */
+#define MFL_STREAMING_BYTES (4 * MFL_MIB)
+
 typedef struct mfl_exchange {
     mfl_shm_link *link;
     const mfl_call *call;
@@ -22,9 +28,10 @@ typedef struct mfl_exchange {
     bool opened;     /* the signatures have been compared */
     bool negotiates; /* large enough for offers; the same on every rank */
     bool direct;     /* all ranks have made the same offer */
-    bool streams;    /* the result is too large for the caches, and is written past them */
+    bool streams;    /* the result is written past the caches */
     mfl_offer offer;
     size_t payload_offset; /* within a slot */
+    int only_source;       /* the one peer whose outbox will be read, if it is not all of them */
 
     const mfl_operand *operand; /* where the last walk over the stream stopped */
     size_t operand_start;
@@ -69,30 +76,24 @@ static inline int mfl_peer_after(const mfl_exchange *exchange, int i) {
     return peer < exchange->size ? peer : peer - exchange->size;
 }
 
-void x_copy(void *dst, const void *src, size_t bytes);
-void x_demote(const void *src, size_t bytes);
+/* `horizon` is how many bytes, from these on, are about to be copied in a row. */
+static inline void mfl_copy(const mfl_exchange *exchange, void *dst, const void *src, size_t bytes,
+                            size_t horizon) {
+    if (horizon <= MFL_COPY_AHEAD_BYTES)
+        memcpy(dst, src, bytes);
+    else
+        exchange->link->port->kernels->copy(dst, src, bytes, horizon);
+}
 
-/* Writes part of a result. */
+/* The same for part of a result. */
 static inline void mfl_deliver(const mfl_exchange *exchange, void *dst, const void *src,
-                               size_t bytes) {
+                               size_t bytes, size_t horizon) {
     if (dst == src)
         return;
     if (exchange->streams)
         exchange->link->port->kernels->stream(dst, src, bytes);
-    else if (exchange->link->port->x_flags & 1)
-        x_copy(dst, src, bytes);
     else
-        memcpy(dst, src, bytes);
-}
-
-static inline void mfl_stage(const mfl_exchange *exchange, void *dst, const void *src,
-                             size_t bytes) {
-    if (exchange->link->port->x_flags & 2)
-        x_copy(dst, src, bytes);
-    else
-        memcpy(dst, src, bytes);
-    if (exchange->link->port->x_flags & 4)
-        x_demote(dst, bytes);
+        mfl_copy(exchange, dst, src, bytes, horizon);
 }
 
 /* ---- Walking a span of the call's stream, one operand's part at a time ---- */
@@ -143,13 +144,14 @@ static inline char *mfl_run_dst(const mfl_run *run) {
 /* Copies a span of the sources, from the block `shift` bytes into each, to `to`. */
 static inline void mfl_pack(mfl_exchange *exchange, char *to, mfl_span span, size_t shift) {
     for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);)
-        mfl_stage(exchange, to + run.at, mfl_run_src(&run) + shift, run.bytes);
+        mfl_copy(exchange, to + run.at, mfl_run_src(&run) + shift, run.bytes, span.bytes - run.at);
 }
 
 static inline void mfl_unpack(mfl_exchange *exchange, const char *from, mfl_span span,
                               size_t shift) {
     for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);)
-        mfl_deliver(exchange, mfl_run_dst(&run) + shift, from + run.at, run.bytes);
+        mfl_deliver(exchange, mfl_run_dst(&run) + shift, from + run.at, run.bytes,
+                    span.bytes - run.at);
 }
 
 /* The part of the stream that starts at `offset` and is at most `bytes` long. */

@@ -51,7 +51,6 @@ typedef struct mfl_shm_port {
     const mfl_kernels *kernels;
     uint64_t first_step;
     _Atomic uint64_t sweeps;
-    uint64_t x_cell, x_one_shot, x_direct, x_stream, x_chunk, x_flags, x_tile;
 } mfl_shm_port;
 
 typedef struct mfl_shm_link {

@@ -2,6 +2,14 @@
  * all ranks in group order, which is why the bits do not depend on the algorithm. */
 #include "transport/shm/exchange.h"
 
+/* Folding everything on every rank saves a hand-off, and pays while a rank reads no more than this.
+ * Between two ranks it costs no extra traffic, only arithmetic. */
+#define WHOLE_BYTES (16 * MFL_KIB)
+#define WHOLE_BYTES_OF_PAIR (256 * MFL_KIB)
+
+/* A direct call's result waits in the L1 cache for its copies, this much at a time. */
+#define TILE_BYTES (8 * MFL_KIB)
+
 static void fold_run(const mfl_exchange *exchange, const mfl_run *run, const void *const *sources,
                      void *dst) {
     const mfl_folding folding = {dst,
@@ -84,8 +92,6 @@ static mfl_status reduce_by_slices(mfl_exchange *exchange) {
         fold_staged(exchange, own_cell, own, 0, result);
         if (gathers)
             mfl_unpack(exchange, result, own, 0);
-        if (exchange->link->port->x_flags & 4)
-            x_demote(result, own.bytes);
         for (int i = 1; i < exchange->size && gathers; i++) {
             const int peer = mfl_peer_after(exchange, i);
             mfl_unpack(exchange, mfl_inbox(exchange, peer) + peer * cell,
@@ -101,17 +107,16 @@ static mfl_status reduce_by_slices(mfl_exchange *exchange) {
  * that slice of any buffer, so this works in place. */
 static mfl_status reduce_directly(mfl_exchange *exchange) {
     const mfl_span own = slice_of(exchange, (mfl_span){0, exchange->call->bytes}, exchange->rank);
-    const size_t tile_bytes = exchange->link->port->x_tile;
     char *tile = mfl_outbox(exchange);
-    for (size_t at = 0; at < own.bytes; at += tile_bytes) {
-        const mfl_span span = {own.offset + at, mfl_clip(own.bytes, at, tile_bytes)};
+    for (size_t at = 0; at < own.bytes; at += TILE_BYTES) {
+        const mfl_span span = {own.offset + at, mfl_clip(own.bytes, at, TILE_BYTES)};
         for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);) {
             fold_direct(exchange, &run, 0, tile);
             for (int i = 0; i < exchange->size; i++) {
                 const int peer = mfl_peer_after(exchange, i);
                 if (gets_result(exchange, peer))
                     mfl_deliver(exchange, mfl_run_dst(&run) + mfl_distance_to(exchange, peer).dst,
-                                tile, run.bytes);
+                                tile, run.bytes, run.bytes);
             }
         }
     }
@@ -120,13 +125,12 @@ static mfl_status reduce_directly(mfl_exchange *exchange) {
 
 mfl_status mfl_shm_reduce(mfl_exchange *exchange) {
     const size_t bytes = exchange->call->bytes;
-    exchange->streams = bytes >= exchange->link->port->x_stream;
+    exchange->streams = bytes >= MFL_STREAMING_BYTES;
     MFL_TRY(mfl_try_direct(exchange, MFL_SRC | MFL_DST));
     if (exchange->direct)
         return reduce_directly(exchange);
-    /* Between two ranks, slicing saves no traffic. */
-    if ((exchange->size <= 2 && !(exchange->link->port->x_flags & 64)) || exchange->size == 1 ||
-        bytes <= exchange->link->port->x_one_shot / exchange->size)
+    if (exchange->size == 1 ||
+        bytes <= (exchange->size == 2 ? WHOLE_BYTES_OF_PAIR : WHOLE_BYTES / exchange->size))
         return reduce_whole(exchange);
     return reduce_by_slices(exchange);
 }

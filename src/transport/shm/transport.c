@@ -2,9 +2,15 @@
 #include <stdlib.h>
 #include <sys/sysinfo.h>
 
-#include "base/setting.h"
 #include "job/segment.h"
 #include "transport/shm/link.h"
+
+/* For each rank and group. Both slots and the data that passes through them fit a core's L2 cache.
+ */
+#define SLOT_BYTES (256 * MFL_KIB)
+#define LEAST_CELL_BYTES (8 * MFL_KIB)
+#define LANES_BYTES (4 * MFL_MIB)
+#define MOST_CHUNK_BYTES (32 * MFL_KIB)
 
 static mfl_status open_port(const mfl_members *everyone, mfl_port_settings *settings,
                             mfl_heap *heap, void **out) {
@@ -13,23 +19,8 @@ static mfl_status open_port(const mfl_members *everyone, mfl_port_settings *sett
     mfl_shm_port *port = malloc(sizeof *port);
     if (!port)
         return mfl_fail(MFL_NO_MEMORY, "allocating the shared-memory transport");
-    *port = (mfl_shm_port){.job = everyone->job,
-                           .heap = heap,
-                           .kernels = kernels,
-                           .first_step = settings->first_step,
-                           .x_cell = 256 * MFL_KIB,
-                           .x_one_shot = 16 * MFL_KIB,
-                           .x_direct = 4 * MFL_KIB,
-                           .x_stream = 4 * MFL_MIB,
-                           .x_chunk = 64 * MFL_KIB,
-                           .x_tile = 8 * MFL_KIB};
-    mfl_setting_u64("X_SLOT", 0, UINT64_MAX, &port->x_cell);
-    mfl_setting_u64("X_ONE", 0, UINT64_MAX, &port->x_one_shot);
-    mfl_setting_u64("X_DIRECT", 0, UINT64_MAX, &port->x_direct);
-    mfl_setting_u64("X_STREAM", 0, UINT64_MAX, &port->x_stream);
-    mfl_setting_u64("X_CHUNK", 0, UINT64_MAX, &port->x_chunk);
-    mfl_setting_u64("X_FLAGS", 0, UINT64_MAX, &port->x_flags);
-    mfl_setting_u64("X_TILE", 0, UINT64_MAX, &port->x_tile);
+    *port = (mfl_shm_port){
+        .job = everyone->job, .heap = heap, .kernels = kernels, .first_step = settings->first_step};
     *out = port;
     return MFL_OK;
 }
@@ -38,21 +29,10 @@ static mfl_status check(void *port) {
     return mfl_job_check(((mfl_shm_port *)port)->job);
 }
 
-/* The first member makes a segment and hands it round. */
-static mfl_status share_segment(const mfl_members *members, const char *name, size_t bytes,
-                                int *descriptor) {
-    if (members->rank != 0)
-        return mfl_members_receive(members, 0, NULL, 0, descriptor);
-    MFL_TRY(mfl_job_withdraw(members->job, mfl_segment_create(name, bytes, descriptor)));
-    for (int peer = 1; peer < members->size; peer++)
-        MFL_TRY(mfl_members_send(members, peer, NULL, 0, *descriptor));
-    return MFL_OK;
-}
-
 static mfl_status map_together(const mfl_members *members, const char *name, size_t bytes,
                                void **out) {
     int descriptor = -1;
-    mfl_status status = share_segment(members, name, bytes, &descriptor);
+    mfl_status status = mfl_members_share_segment(members, name, bytes, &descriptor);
     if (status == MFL_OK)
         status = mfl_job_withdraw(members->job, mfl_segment_map(descriptor, bytes, out));
     mfl_close(&descriptor);
@@ -71,8 +51,10 @@ static mfl_status allocate(void *port, const mfl_members *everyone, mfl_region *
                         "%zu bytes on each of %d ranks is more than this machine's %zu",
                         region->bytes, everyone->size, memory);
     region->stride = mfl_round_up(mfl_max(region->bytes, 1), MFL_PAGE);
-    return map_together(everyone, "meshfold-allocation", region->stride * everyone->size,
-                        (void **)&region->base);
+    MFL_TRY(map_together(everyone, "meshfold-allocation", region->stride * everyone->size,
+                         (void **)&region->base));
+    region->own = region->base + everyone->rank * region->stride;
+    return MFL_OK;
 }
 
 static void release(void *port, const mfl_region *region) {
@@ -85,10 +67,6 @@ static void close_link(void *state) {
     if (link)
         mfl_segment_unmap(link->bell);
     free(link);
-}
-
-static size_t clamp(size_t value, size_t least, size_t most) {
-    return mfl_min(mfl_max(value, least), most);
 }
 
 /* Fresh memory says that everything stands at step 0. To start elsewhere, each rank sets the flags
@@ -117,9 +95,9 @@ static mfl_status open_link(void *state, const mfl_members *members, void **out)
     link->members = members;
     link->rank = members->rank;
     link->size = members->size;
-    link->cell_bytes = mfl_round_down(mfl_max(port->x_cell / size, 8 * MFL_KIB), MFL_PAGE);
-    link->chunk_bytes = mfl_round_down(
-        clamp(4 * MFL_MIB / (size * MFL_LANE_CHUNKS), MFL_PAGE, 32 * MFL_KIB), MFL_PAGE);
+    link->cell_bytes = mfl_round_down(mfl_max(SLOT_BYTES / size, LEAST_CELL_BYTES), MFL_PAGE);
+    link->chunk_bytes =
+        mfl_round_down(mfl_min(LANES_BYTES / (size * MFL_LANE_CHUNKS), MOST_CHUNK_BYTES), MFL_PAGE);
     /* An odd number of line pairs, so that the same place in different slots falls in different
      * cache sets. */
     link->slot_stride =

@@ -3,13 +3,14 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include <cstring>
 #include <type_traits>
 
 #include "base/dtype.h"
 
-namespace meshfold {
+namespace mfl::detail {
 
 /* Of two floats of which neither is less, the union of the bits is the minimum: -0 for zeros of
  * both signs, and a NaN if there is one. */
@@ -53,6 +54,22 @@ struct Truth { /* a bool in memory */
     Truth() = default;
     __device__ explicit Truth(uint8_t value) : byte(value) {}
     __device__ explicit operator uint8_t() const { return byte != 0; }
+};
+
+/* An 8-bit float in memory. The toolkit's conversion saturates infinities too, which would hide
+ * them. */
+template <__nv_fp8_interpretation_t Format>
+struct Float8 {
+    uint8_t code;
+
+    Float8() = default;
+    __device__ explicit Float8(float value)
+        : code(__nv_cvt_float_to_fp8(value, __NV_SATFINITE, Format)) {
+        code += Format == __NV_E5M2 && isinf(value);
+    }
+    __device__ explicit operator float() const {
+        return __half2float(__nv_cvt_fp8_to_halfraw(code, Format));
+    }
 };
 
 /* Which reductions an accumulator is used for; the others are not compiled for it. */
@@ -142,7 +159,7 @@ struct Batch {
 
 /* Any Total of eight bytes, as bits. After the last batch, `low` is the result. */
 struct Partial {
-    uint64_t low, high;
+    uint64_t low, rest[3];
 };
 
 template <class Element, class Accumulator, Uses Family = Uses::numbers>
@@ -159,7 +176,7 @@ __device__ Partial fold_as(Partial partial, Batch batch, mfl_op op) {
             batch.words[i - 1] = batch.words[i];
     }
     if (end == batch.ranks)
-        return {total.finish(op, batch.ranks), 0};
+        return {total.finish(op, batch.ranks), {}};
     memcpy(&partial, &total, sizeof total);
     return partial;
 }
@@ -180,6 +197,8 @@ static __device__ __noinline__ Partial fold_batch_of(Partial partial, Batch batc
     case MFL_F32: return fold_as<float, float>(partial, batch, op);
     case MFL_BF16: return fold_as<__nv_bfloat16, float>(partial, batch, op);
     case MFL_F16: return fold_as<__half, float>(partial, batch, op);
+    case MFL_F8E4M3: return fold_as<Float8<__NV_E4M3>, float>(partial, batch, op);
+    case MFL_F8E5M2: return fold_as<Float8<__NV_E5M2>, float>(partial, batch, op);
     case MFL_F64: return fold_as<double, double>(partial, batch, op);
     case MFL_I8: return fold_integers<int8_t, int16_t>(partial, batch, op);
     case MFL_U8: return fold_integers<uint8_t, int16_t>(partial, batch, op);
@@ -193,4 +212,4 @@ static __device__ __noinline__ Partial fold_batch_of(Partial partial, Batch batc
     }
 }
 
-} // namespace meshfold
+} // namespace mfl::detail

@@ -1,12 +1,11 @@
 /* A batch of sends and receives. A block is one lane of every channel, and has a thread to watch
- * each transfer. In each round the block moves a piece of whichever transfers are ready, so none
+ * each transfer. In each round the block moves a chunk of whichever transfers are ready, so none
  * waits for another of a different channel. */
-#undef X_LOADS
-#define X_LOADS 4
-#include "transport/cuda/kernels/call.cuh"
-#include "transport/cuda/kernels/tiles.cuh"
+#include <meshfold/detail/copy.cuh>
 
-namespace meshfold {
+#include "transport/cuda/kernels/call.cuh"
+
+namespace mfl::detail {
 namespace {
 
 constexpr int threads = MFL_MAX_TRANSFERS;
@@ -30,92 +29,63 @@ struct Move {
 class Cursor {
 public:
     __device__ Cursor(const mfl_gpu_transfer &transfer, uint32_t lanes)
-        : transfer(transfer), piece(mfl_gpu_piece_for(transfer.bytes, lanes, transfer.piece)),
-          stride(lanes * piece), offset(size_t{blockIdx.x} * piece) {}
+        : transfer(transfer), chunk(chunk_for(transfer.bytes, lanes, transfer.chunk)),
+          stride(lanes * chunk), offset(size_t{blockIdx.x} * chunk) {}
 
     /* Lane 0 carries even an empty message, for the sake of its envelope. */
     __device__ bool finished() const { return offset >= transfer.bytes && offset > 0; }
 
-    /* Fills in `move` if the next piece can go. Sets `ok` to false if it is not what was expected.
+    /* Fills in `move` if the next chunk can go. Sets `ok` to false if it is not what was expected.
      */
     __device__ bool poll(Move &move, bool &ok) const {
-        mfl_gpu_channel_end &ours = end(transfer.ours);
-        const uint32_t bytes = static_cast<uint32_t>(mfl_clip(transfer.bytes, offset, piece));
-        /* Both acquires pair with the fence in the peer's advance. */
+        const uint32_t bytes = clip(transfer.bytes, offset, chunk);
+        const uint64_t number = transfer.is_send ? lane().ring().sent() : lane().ring().received();
+        if (!(transfer.is_send ? lane().ring().has_room_for(number) : lane().ring().holds(number)))
+            return false;
         if (transfer.is_send) {
-            const uint64_t number = ours.counts.sent;
-            if (!reached(load_acquire(&ours.counts.emptied), number + 1 - MFL_GPU_SLOTS))
-                return false;
-            end(transfer.theirs).envelopes[number % MFL_GPU_SLOTS] = {transfer.bytes,
-                                                                      transfer.dtype};
-            move = {transfer.buffer + offset, slot(transfer.theirs, number), bytes, true};
+            lane().outgoing_envelope(number) = signature(MFL_CALL_SEND);
+            move = {transfer.buffer + offset, lane().outgoing(number), bytes, true};
             return true;
         }
-        const uint64_t number = ours.counts.received;
-        if (!reached(load_acquire(&ours.counts.filled), number + 1))
-            return false;
-        const auto envelope = ours.envelopes[number % MFL_GPU_SLOTS];
-        if (envelope.bytes != transfer.bytes || envelope.dtype != transfer.dtype) {
-            const mfl_signature own = signature();
-            const mfl_signature sent = mfl_message_signature(
-                MFL_CALL_SEND, static_cast<mfl_dtype>(envelope.dtype), envelope.bytes);
-            give_up({transfer.watch, &own, 0}, MFL_MISMATCH, transfer.peer, &sent);
-            ok = false;
-            return false;
-        }
-        move = {slot(transfer.ours, number), transfer.buffer + offset, bytes, false};
-        return true;
+        move = {lane().incoming(number), transfer.buffer + offset, bytes, false};
+        const mfl_signature &envelope = lane().incoming_envelope(number);
+        return ok = same_signature(envelope, signature(MFL_CALL_SEND)) ||
+                    fail_signatures(transfer.watch, transfer.peer, *this, envelope);
     }
 
     /* After the whole block has finished the move. */
     __device__ void advance() {
-        mfl_gpu_pipe_end &ours = end(transfer.ours).counts;
-        mfl_gpu_pipe_end &theirs = end(transfer.theirs).counts;
+        const Ring ring = lane().ring();
         system_fence();
-        if (transfer.is_send)
-            store_relaxed(&theirs.filled, ++ours.sent);
-        else
-            store_relaxed(&theirs.emptied, ++ours.received);
+        transfer.is_send ? ring.post_filled(ring.sent() + 1)
+                         : ring.post_emptied(ring.received() + 1);
         offset += stride;
     }
 
-    __device__ mfl_signature signature() const {
-        return mfl_message_signature(transfer.is_send ? MFL_CALL_SEND : MFL_CALL_RECV,
-                                     static_cast<mfl_dtype>(transfer.dtype), transfer.bytes);
+    __device__ void operator()(mfl_gpu_fault &fault) const {
+        fault.ours = signature(transfer.is_send ? MFL_CALL_SEND : MFL_CALL_RECV);
     }
 
 private:
-    __device__ mfl_gpu_channel_end &end(char *channel) const {
-        return *reinterpret_cast<mfl_gpu_channel_end *>(
-            channel + blockIdx.x * mfl_gpu_channel_bytes(transfer.piece));
+    __device__ ChannelLane lane() const {
+        return {transfer.ours, transfer.theirs, transfer.chunk, static_cast<int>(blockIdx.x)};
     }
 
-    __device__ char *slot(char *channel, uint64_t number) const {
-        return reinterpret_cast<char *>(&end(channel) + 1) +
-               number % MFL_GPU_SLOTS * transfer.piece;
+    __device__ mfl_signature signature(mfl_kind kind) const {
+        return mfl_message_signature(kind, static_cast<mfl_dtype>(transfer.dtype), transfer.bytes);
     }
 
     const mfl_gpu_transfer &transfer;
-    const uint32_t piece, stride;
+    const uint32_t chunk, stride;
     size_t offset;
 };
 
 __device__ void make_moves(const Move *moves, int count) {
-    const Team block = Team::block();
-    uint32_t tile = block.warp();
-    for (const Move *move = moves; move < moves + count; move++) {
-        const uint32_t tiles = (move->bytes + tile_bytes - 1) / tile_bytes;
+    Dealer dealer(ThreadGroup::block());
 #pragma unroll 1
-        for (; tile < tiles; tile += block.warps()) {
-            const uint32_t at = tile * tile_bytes;
-            const uint32_t bytes = min(tile_bytes, move->bytes - at);
-            if (move->is_send)
-                copy_tile<Buffer::is_source>(move->src + at, Places::only(move->dst + at), bytes);
-            else
-                copy_tile<Buffer::is_sink>(move->src + at, Places::only(move->dst + at), bytes);
-        }
-        tile -= tiles;
-    }
+    for (const Move *move = moves; move < moves + count; move++)
+        move->is_send ? dealer.copy<Buffer::is_source>(move->dst, move->src, move->bytes)
+                      : dealer.copy<Buffer::is_sink>(move->dst, move->src, move->bytes);
 }
 
 template <int Capacity>
@@ -124,18 +94,17 @@ __global__ void __launch_bounds__(threads, 2)
     __shared__ Move moves[Capacity];
     __shared__ bool cleared[Capacity]; /* this transfer and all before it in its channel are done */
     __shared__ int move_count;
-    const Team block = Team::block();
-    const bool watches = block.rank < batch.count;
-    const mfl_gpu_transfer &transfer = batch.transfers[watches ? block.rank : 0];
+    const ThreadGroup block = ThreadGroup::block();
+    const bool watches = block.rank() < batch.count;
+    const mfl_gpu_transfer &transfer = batch.transfers[watches ? block.rank() : 0];
     Cursor cursor(transfer, batch.lanes);
-    const mfl_signature signature = cursor.signature();
     bool my_turn = transfer.after == MFL_NOBODY;
-    bool ok = !load_relaxed(&batch.breaker->open);
+    bool ok = is_sound(batch.breaker);
 
     for (Patience patience;;) {
         if (watches)
-            cleared[block.rank] = my_turn && cursor.finished();
-        if (block.rank == 0)
+            cleared[block.rank()] = my_turn && cursor.finished();
+        if (block.rank() == 0)
             move_count = 0;
         if (block.all(!watches || cursor.finished()))
             return;
@@ -148,7 +117,7 @@ __global__ void __launch_bounds__(threads, 2)
             if (ready)
                 moves[atomicAdd(&move_count, 1)] = move;
             else if (ok)
-                ok = patience.holds({transfer.watch, &signature, 0}, transfer.peer);
+                ok = patience.holds({transfer.watch, 0, 0}, transfer.peer, cursor);
         }
         if (!block.all(ok))
             return;
@@ -171,9 +140,8 @@ cudaError_t launch(const mfl_gpu_transfer *transfers, int count, uint32_t lanes,
     std::copy_n(transfers, count, batch.transfers);
     size_t blocks = 1;
     for (const mfl_gpu_transfer *transfer = transfers; transfer < transfers + count; transfer++)
-        blocks = mfl_max(blocks,
-                         mfl_divide_up(transfer->bytes,
-                                       mfl_gpu_piece_for(transfer->bytes, lanes, transfer->piece)));
+        blocks = mfl_max(blocks, mfl_divide_up(transfer->bytes,
+                                               chunk_for(transfer->bytes, lanes, transfer->chunk)));
     void *pointer = &batch;
     return cudaLaunchKernel(messages_kernel<Capacity>, dim3(mfl_min(blocks, lanes)), dim3(threads),
                             &pointer, 0, stream);
@@ -187,12 +155,12 @@ cudaError_t load_messages() {
     return error ? error : cudaFuncGetAttributes(&unused, messages_kernel<MFL_MAX_TRANSFERS>);
 }
 
-} // namespace meshfold
+} // namespace mfl::detail
 
 extern "C" cudaError_t mfl_gpu_launch_messages(const mfl_gpu_transfer *transfers, int count,
                                                uint32_t lanes, mfl_gpu_breaker *breaker,
                                                cudaStream_t stream) {
-    using namespace meshfold;
+    using namespace mfl::detail;
     return count <= few_transfers
                ? launch<few_transfers>(transfers, count, lanes, breaker, stream)
                : launch<MFL_MAX_TRANSFERS>(transfers, count, lanes, breaker, stream);

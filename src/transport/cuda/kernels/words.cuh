@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace meshfold {
+namespace mfl::detail {
 
 __device__ inline bool is_aligned(const void *address, size_t bytes) {
     return reinterpret_cast<uintptr_t>(address) % bytes == 0;
@@ -38,4 +38,4 @@ __device__ inline void store_word(char *to, uint64_t word, size_t bytes) {
     }
 }
 
-} // namespace meshfold
+} // namespace mfl::detail

@@ -1,0 +1,1 @@
+meshfold_test(kernels INTERNAL SOURCES kernels.c)
