@@ -39,6 +39,9 @@ target_link_options(meshfold PRIVATE
 set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 add_subdirectory(cli)
+if(MESHFOLD_HAS_CUDA)
+  add_subdirectory(nccl)
+endif()
 include(cmake/Install.cmake)
 
 if(MESHFOLD_BENCH)

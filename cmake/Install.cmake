@@ -13,6 +13,10 @@ set_target_properties(meshfold_cli PROPERTIES
 install(TARGETS meshfold_cli)
 install(TARGETS meshfold EXPORT meshfold INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/meshfold TYPE INCLUDE)
+if(TARGET meshfold_nccl)
+  # A folder of its own, so that only programs that are pointed at it take it for NCCL.
+  install(TARGETS meshfold_nccl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/meshfold-nccl)
+endif()
 
 # The library has no public dependencies, so its exported target is the whole package file.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/meshfold)

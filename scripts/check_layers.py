@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-USERS = ("cli", "bench", "examples")
+USERS = ("cli", "nccl", "bench", "examples")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
