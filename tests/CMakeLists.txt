@@ -17,7 +17,7 @@ function(meshfold_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${test_LABELS}")
 endfunction()
 
-foreach(folder internal collective graph cli)
+foreach(folder internal collective graph cli nccl)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
