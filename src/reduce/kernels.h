@@ -141,6 +141,10 @@ static void fold(const mfl_folding *folding) {
 static void copy(void *dst, const void *src, size_t bytes, size_t horizon) {
     char *to = dst;
     const char *from = src;
+    for (size_t at = 0; at < mfl_min(bytes, MFL_COPY_AHEAD_BYTES); at += MFL_CACHE_LINE) {
+        __builtin_prefetch(from + at, 0, 2);
+        mfl_prefetch_for_writing(to + at);
+    }
     size_t at = 0;
     for (; at + MFL_CACHE_LINE <= bytes; at += MFL_CACHE_LINE) {
         if (at + MFL_COPY_AHEAD_BYTES < horizon) {

@@ -79,7 +79,7 @@ static inline int mfl_peer_after(const mfl_exchange *exchange, int i) {
 /* `horizon` is how many bytes, from these on, are about to be copied in a row. */
 static inline void mfl_copy(const mfl_exchange *exchange, void *dst, const void *src, size_t bytes,
                             size_t horizon) {
-    if (horizon <= MFL_COPY_AHEAD_BYTES)
+    if (horizon <= MFL_COPY_AHEAD_BYTES / 2)
         memcpy(dst, src, bytes);
     else
         exchange->link->port->kernels->copy(dst, src, bytes, horizon);
