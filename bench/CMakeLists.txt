@@ -3,7 +3,7 @@
 set(MESHFOLD_OPENMPI_MPICC "" CACHE FILEPATH "The mpicc of an Open MPI to compare with")
 set(MESHFOLD_MPICH_MPICC "" CACHE FILEPATH "The mpicc of an MPICH to compare with")
 
-add_library(contest STATIC contest.c)
+add_library(contest STATIC contest.c variant.c)
 target_link_libraries(contest PUBLIC meshfold_cli_shared)
 
 # FindMPI knows one MPI a build, so this takes the paths and libraries from the wrapper itself.

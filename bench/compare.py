@@ -23,13 +23,12 @@ KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 CPU_SIZES = (8, KIB, 64 * KIB, MIB, 16 * MIB, 64 * MIB)
 GPU_SIZES = (128, 8 * KIB, 64 * KIB, 512 * KIB, 4 * MIB, 32 * MIB, 256 * MIB)
 SMALL = 64 * KIB  # the summaries also give the sizes on either side of this
-OWN_SIDES = ("meshfold", "meshfold-alloc")
 
 CPU_CASES = (
     "all-reduce/8/8,all-gather/8/8,reduce-scatter/8/8,all-to-all-v/8/8,permute/8/8,"
     "all-reduce/2/2,all-reduce/8/2"
 )
-GPU_CASES = "all-reduce/4,all-gather/4,all-to-all/4"
+GPU_CASES = "all-reduce/4,all-gather/4,all-to-all/4,all-to-all-v/4,all-to-all-hot/4"
 
 # Defaults, which the caller's environment overrides.
 GPU_SETTINGS = {
@@ -108,6 +107,24 @@ def summary(ratios: dict[int, float], on_gpu: bool) -> str:
     return ", ".join([*parts, f"worst {ratios[worst]:.2f}x at {size_name(worst)}"])
 
 
+def print_rows(title: str, sizes: Sequence[int], rows: dict[str, list[str]]) -> None:
+    print(f"| {title} | {' | '.join(map(size_name, sizes))} |")
+    print("|---" * (len(sizes) + 1) + "|")
+    for name, cells in rows.items():
+        if any(cells):
+            print(f"| {name} | {' | '.join(cells)} |")
+    print(flush=True)
+
+
+def difference_cell(runs: dict[str, Run], key: tuple[str, int], side: str, base: str) -> str:
+    """What `side` takes more than `base`, in the first run that has both."""
+    for times in (run.get(key, {}) for run in runs.values()):
+        if side in times and base in times:
+            more = times[side] - times[base]
+            return f"{more:+.2f} ({more / times[base]:+.1%})"
+    return ""
+
+
 def print_table(case: Case, runs: dict[str, Run]) -> None:
     keys = sorted({key for run in runs.values() for key in run if key[0] == case.operation})
     if not keys:
@@ -117,7 +134,9 @@ def print_table(case: Case, runs: dict[str, Run]) -> None:
         for peer, run in runs.items()
     }
     notes = []
-    for side in OWN_SIDES:
+    sides = dict.fromkeys(side for run in runs.values() for side in run.get(keys[0], {}))
+    own_sides = [side for side in sides if side != "peer"]
+    for side in own_sides:
         if not all(any(side in run.get(key, {}) for run in runs.values()) for key in keys):
             continue
         results = {key[1]: ratio_of(runs, key, side) for key in keys}
@@ -128,12 +147,14 @@ def print_table(case: Case, runs: dict[str, Run]) -> None:
         ratios = {size: ratio for size, (_, ratio) in results.items() if ratio}
         if ratios:
             notes.append(f"- {side}: {summary(ratios, on_gpu=case.cores is None)}")
-    print(f"| {case} (us) | {' | '.join(size_name(size) for _, size in keys)} |")
-    print("|---" * (len(keys) + 1) + "|")
-    for name, cells in rows.items():
-        if any(cells):
-            print(f"| {name} | {' | '.join(cells)} |")
-    print("\n".join(["", *notes, ""]) if notes else "", flush=True)
+    sizes = [size for _, size in keys]
+    print_rows(f"{case} (us)", sizes, rows)
+    if len(own_sides) > 1:
+        base, *others = own_sides
+        rows = {side: [difference_cell(runs, key, side, base) for key in keys] for side in others}
+        print_rows(f"over {base} (us)", sizes, rows)
+    if notes:
+        print(*notes, "", sep="\n", flush=True)
 
 
 # ---- Running ----

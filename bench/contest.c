@@ -9,12 +9,15 @@
 #include "cli.h"
 
 static int parse_sides(char *list, contest *out) {
-    static const char *const names[ENTRANT_COUNT] = {"meshfold", "meshfold-alloc", "peer"};
-    memset(out->entered, 0, sizeof out->entered);
+    out->variant_count = 0;
+    out->with_peer = false;
     for (const char *name; (name = strsep(&list, ","));) {
-        int index = 0;
-        CLI_TRY(cli_parse_choice("a side", name, names, ENTRANT_COUNT, &index));
-        out->entered[index] = true;
+        if (strcmp(name, "peer") == 0)
+            out->with_peer = true;
+        else if (out->variant_count == MAX_VARIANTS)
+            return cli_error(CLI_USAGE, "more than %d sides of Meshfold", MAX_VARIANTS);
+        else
+            CLI_TRY(variant_parse(name, &out->variants[out->variant_count++]));
     }
     return CLI_OK;
 }
@@ -39,7 +42,12 @@ int contest_parse(int argc, char **argv, contest *out) {
         {"library", required_argument, NULL, 'l'},
         {0},
     };
-    *out = (contest){.entered = {true, true, true}, .seconds = 0.3};
+    *out = (contest){
+        .variants = {{.name = "meshfold"}, {.name = "meshfold-alloc", .mesh_buffers = true}},
+        .variant_count = 2,
+        .with_peer = true,
+        .seconds = 0.3,
+    };
     for (int option; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
         switch (option) {
         case 's': CLI_TRY(parse_sides(optarg, out)); break;
@@ -56,27 +64,52 @@ int contest_parse(int argc, char **argv, contest *out) {
     return CLI_OK;
 }
 
-static int run_rounds(const contest *self, rig *bench, mfl_group *group, const workload *workloads,
-                      peer_sides *list_sides, void *peer) {
+int contest_create_mesh(mfl_device device, bool timed, mfl_mesh **out) {
+    mfl_options *options;
+    CLI_TRY(cli_check(mfl_options_create(&options)));
+    int status = cli_check(mfl_options_set_device(options, device));
+    if (status == CLI_OK && !timed)
+        status = cli_check(mfl_options_set_timeout(options, 0));
+    if (status == CLI_OK)
+        status = cli_check(mfl_mesh_create(NULL, options, out));
+    mfl_options_destroy(options);
+    return status;
+}
+
+/* Makes `*untimed` if a variant wants it. */
+static int open_variants(contest *self, rig *bench, mfl_mesh **untimed) {
+    const mfl_device device = mfl_mesh_gpu(bench->mesh) < 0 ? MFL_DEVICE_CPU : MFL_DEVICE_CUDA;
+    for (variant *way = self->variants; way < self->variants + self->variant_count; way++) {
+        if (way->untimed && !*untimed)
+            CLI_TRY(contest_create_mesh(device, false, untimed));
+        CLI_TRY(variant_open(way, way->untimed ? *untimed : bench->mesh));
+        bench->mesh_buffers |= way->mesh_buffers;
+    }
+    return CLI_OK;
+}
+
+static int run_rounds(contest *self, rig *bench, const workload *workloads, peer_sides *list_sides,
+                      void *peer) {
     uint64_t wrong = 0;
     for (int round = 0; round < self->round_count; round++) {
         const workload *work = &workloads[round];
         const char *operation = collective_names[work->operation];
         side sides[MAX_SIDES];
-        int count = 0;
-        if (self->entered[MESHFOLD])
-            sides[count++] = meshfold_side(group, false);
-        if (self->entered[MESHFOLD_ALLOC])
-            sides[count++] = meshfold_side(group, true);
-        if (self->entered[PEER]) {
-            const int ways = list_sides(peer, work, sides + count);
-            if (!ways)
-                return cli_error(CLI_USAGE, "no peer for %s of %zu bytes", operation, work->bytes);
-            count += ways;
-        }
+        const variant *entered[MAX_VARIANTS];
+        int own = 0;
+        for (variant *way = self->variants; way < self->variants + self->variant_count; way++)
+            if (variant_applies(way, work)) {
+                CLI_TRY(variant_begin(way, bench, work, &sides[own]));
+                entered[own++] = way;
+            }
+        const int count = own + (self->with_peer ? list_sides(peer, work, sides + own) : 0);
+        if (self->with_peer && count == own)
+            return cli_error(CLI_USAGE, "no peer for %s of %zu bytes", operation, work->bytes);
 
         figure figures[MAX_SIDES];
         CLI_TRY(rig_measure(bench, work, sides, count, figures));
+        for (int i = 0; i < own; i++)
+            CLI_TRY(variant_end(entered[i], bench, work, &figures[i]));
         for (int i = 0; i < count && work->rank == 0; i++) {
             printf("{\"operation\": \"%s\", \"bytes\": %zu, \"side\": \"%s\", \"time_us\": %.3f, "
                    "\"samples\": %zu, \"wrong\": %" PRIu64 "}\n",
@@ -89,10 +122,8 @@ static int run_rounds(const contest *self, rig *bench, mfl_group *group, const w
     return wrong ? cli_error(CLI_FAILED, "%" PRIu64 " elements were wrong", wrong) : CLI_OK;
 }
 
-int contest_run(const contest *self, const struct timer *timer, mfl_mesh *mesh, mfl_mesh *control,
+int contest_run(contest *self, const struct timer *timer, mfl_mesh *mesh, mfl_mesh *control,
                 peer_sides *list_sides, void *peer) {
-    mfl_group *group;
-    CLI_TRY(cli_check(mfl_mesh_group(mesh, NULL, &group)));
     workload *workloads = calloc((size_t)self->round_count, sizeof *workloads);
     if (!workloads)
         return cli_error(CLI_FAILED, "out of memory");
@@ -101,8 +132,8 @@ int contest_run(const contest *self, const struct timer *timer, mfl_mesh *mesh, 
             .operation = self->rounds[round].operation,
             .dtype = MFL_F32,
             .reduction = MFL_SUM,
-            .rank = mfl_group_rank(group),
-            .ranks = mfl_group_size(group),
+            .rank = mfl_mesh_rank(mesh),
+            .ranks = mfl_mesh_size(mesh),
         };
         workload_resize(&workloads[round], self->rounds[round].bytes);
     }
@@ -110,14 +141,19 @@ int contest_run(const contest *self, const struct timer *timer, mfl_mesh *mesh, 
         .timer = timer,
         .mesh = mesh,
         .control = control,
-        .mesh_buffers = self->entered[MESHFOLD_ALLOC],
         .read_results = self->read_results,
         .seconds = self->seconds,
     };
-    int status = rig_open(&bench, workloads, self->round_count);
+    mfl_mesh *untimed = NULL;
+    int status = open_variants(self, &bench, &untimed);
     if (status == CLI_OK)
-        status = run_rounds(self, &bench, group, workloads, list_sides, peer);
+        status = rig_open(&bench, workloads, self->round_count);
+    if (status == CLI_OK)
+        status = run_rounds(self, &bench, workloads, list_sides, peer);
+    if (status != CLI_OK && untimed) /* nothing else would end its kernels' waits */
+        mfl_mesh_abort(untimed, "its benchmark failed");
     rig_close(&bench);
+    mfl_mesh_destroy(untimed);
     free(workloads);
     return status;
 }

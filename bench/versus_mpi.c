@@ -40,7 +40,8 @@ static int call_mpi(void *context, const workload *work, const void *src, void *
         break;
     case ALL_GATHER: MPI_Allgather(src, count, MPI_FLOAT, dst, count, MPI_FLOAT, world); break;
     case ALL_TO_ALL: MPI_Alltoall(src, count, MPI_FLOAT, dst, count, MPI_FLOAT, world); break;
-    case ALL_TO_ALL_V: all_to_all_v(work, src, dst); break;
+    case ALL_TO_ALL_V:
+    case ALL_TO_ALL_HOT: all_to_all_v(work, src, dst); break;
     case PERMUTE: shift(work, src, dst, PERMUTE_OPERANDS); break;
     case SEND_RECV: shift(work, src, dst, 1); break;
     default: MPI_Barrier(world);
@@ -69,7 +70,7 @@ static int list_sides(void *peer, const workload *work, side sides[MAX_PEER_SIDE
     return work->operation == REDUCE_SCATTER ? 2 : 1;
 }
 
-static int run(const contest *plan) {
+static int run(contest *plan) {
     mfl_mesh *mesh;
     CLI_TRY(cli_check(mfl_mesh_create(NULL, NULL, &mesh)));
     int rank, ranks;

@@ -29,6 +29,11 @@ typedef struct nccl {
                       void *stream);
     int (*all_to_all)(const void *src, void *dst, size_t count, int type, void *communicator,
                       void *stream);
+    int (*group_start)(void);
+    int (*group_end)(void);
+    int (*send)(const void *src, size_t count, int type, int peer, void *communicator,
+                void *stream);
+    int (*recv)(void *dst, size_t count, int type, int peer, void *communicator, void *stream);
 } nccl;
 
 static int load(nccl *self, const char *path) {
@@ -36,10 +41,18 @@ static int load(nccl *self, const char *path) {
         const char *name;
         void *function;
     } entries[] = {
-        {"ncclGetErrorString", &self->error_string}, {"ncclGetUniqueId", &self->get_unique_id},
-        {"ncclCommInitRank", &self->init_rank},      {"ncclCommDestroy", &self->destroy},
-        {"ncclAllReduce", &self->all_reduce},        {"ncclReduceScatter", &self->reduce_scatter},
-        {"ncclAllGather", &self->all_gather},        {"ncclAlltoAll", &self->all_to_all},
+        {"ncclGetErrorString", &self->error_string},
+        {"ncclGetUniqueId", &self->get_unique_id},
+        {"ncclCommInitRank", &self->init_rank},
+        {"ncclCommDestroy", &self->destroy},
+        {"ncclAllReduce", &self->all_reduce},
+        {"ncclReduceScatter", &self->reduce_scatter},
+        {"ncclAllGather", &self->all_gather},
+        {"ncclAlltoAll", &self->all_to_all},
+        {"ncclGroupStart", &self->group_start},
+        {"ncclGroupEnd", &self->group_end},
+        {"ncclSend", &self->send},
+        {"ncclRecv", &self->recv},
     };
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
@@ -74,6 +87,20 @@ static int join(nccl *self, mfl_mesh *control, int gpu) {
     return check_nccl(self, self->init_rank(&self->communicator, ranks, id, rank));
 }
 
+/* NCCL has no all-to-all-v; this is how its documentation and PyTorch make one. */
+static int send_and_receive(const nccl *self, const workload *work, const float *src, float *dst,
+                            void *stream) {
+    int result = self->group_start();
+    for (int peer = 0; peer < work->ranks && result == NCCL_SUCCESS; peer++) {
+        result = self->send(src + work->send_offsets[peer], work->send_counts[peer], NCCL_FLOAT32,
+                            peer, self->communicator, stream);
+        if (result == NCCL_SUCCESS)
+            result = self->recv(dst + work->recv_offsets[peer], work->recv_counts[peer],
+                                NCCL_FLOAT32, peer, self->communicator, stream);
+    }
+    return result == NCCL_SUCCESS ? self->group_end() : result;
+}
+
 static int enqueue(const nccl *self, const workload *work, const void *src, void *dst,
                    void *stream) {
     const size_t count = work->count;
@@ -84,7 +111,8 @@ static int enqueue(const nccl *self, const workload *work, const void *src, void
     case REDUCE_SCATTER:
         return self->reduce_scatter(src, dst, count, NCCL_FLOAT32, NCCL_SUM, everyone, stream);
     case ALL_GATHER: return self->all_gather(src, dst, count, NCCL_FLOAT32, everyone, stream);
-    default: return self->all_to_all(src, dst, count, NCCL_FLOAT32, everyone, stream);
+    case ALL_TO_ALL: return self->all_to_all(src, dst, count, NCCL_FLOAT32, everyone, stream);
+    default: return send_and_receive(self, work, src, dst, stream);
     }
 }
 
@@ -96,17 +124,8 @@ static int call_nccl(void *context, const workload *work, const void *src, void 
 static int list_sides(void *peer, const workload *work, side sides[MAX_PEER_SIDES]) {
     sides[0] = (side){.name = "peer", .call = call_nccl, .context = peer};
     return work->operation == ALL_REDUCE || work->operation == REDUCE_SCATTER ||
-           work->operation == ALL_GATHER || work->operation == ALL_TO_ALL;
-}
-
-static int create_gpu_mesh(mfl_mesh **out) {
-    mfl_options *options;
-    CLI_TRY(cli_check(mfl_options_create(&options)));
-    int status = cli_check(mfl_options_set_device(options, MFL_DEVICE_CUDA));
-    if (status == CLI_OK)
-        status = cli_check(mfl_mesh_create(NULL, options, out));
-    mfl_options_destroy(options);
-    return status;
+           work->operation == ALL_GATHER || work->operation == ALL_TO_ALL ||
+           workload_is_uneven(work);
 }
 
 /* A failure just ends the process: NCCL's clean-up would wait for the other ranks. */
@@ -114,17 +133,16 @@ int main(int argc, char **argv) {
     contest plan;
     nccl peer = {0};
     CLI_TRY(contest_parse(argc, argv, &plan));
-    const bool with_peer = plan.entered[PEER];
-    if (with_peer)
+    if (plan.with_peer)
         CLI_TRY(load(&peer, plan.library ? plan.library : "libnccl.so.2"));
 
     mfl_mesh *control, *mesh;
     CLI_TRY(cli_check(mfl_mesh_create(NULL, NULL, &control)));
-    CLI_TRY(create_gpu_mesh(&mesh));
-    if (with_peer)
+    CLI_TRY(contest_create_mesh(MFL_DEVICE_CUDA, true, &mesh));
+    if (plan.with_peer)
         CLI_TRY(join(&peer, control, mfl_mesh_gpu(mesh)));
     CLI_TRY(contest_run(&plan, &timer_cuda, mesh, control, list_sides, &peer));
-    if (with_peer)
+    if (plan.with_peer)
         CLI_TRY(check_nccl(&peer, peer.destroy(peer.communicator)));
     mfl_mesh_destroy(mesh);
     mfl_mesh_destroy(control);

@@ -5,7 +5,7 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
 add_library(meshfold_cli_shared STATIC arguments.c
   measure/gate.c measure/pattern.c measure/rig.c measure/timer_cpu.c measure/workload.c)
 target_include_directories(meshfold_cli_shared PUBLIC .)
-target_link_libraries(meshfold_cli_shared PUBLIC meshfold)
+target_link_libraries(meshfold_cli_shared PUBLIC meshfold m)
 if(MESHFOLD_HAS_CUDA)
   target_sources(meshfold_cli_shared PRIVATE measure/timer_cuda.c)
   target_compile_definitions(meshfold_cli_shared PUBLIC MFL_HAS_CUDA)

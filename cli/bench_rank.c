@@ -34,9 +34,9 @@ static void print_header(const bench_request *request, const workload *work, int
     }
     printf("# %s on %s, mesh %s, axes %s: %d ranks in groups of %d, %s buffers\n#\n", name, device,
            shape, axes, ranks, work->ranks, buffers);
-    printf("#%11s %12s %5s %6s %11s %8s %8s %7s\n", "size", "count", "type", "redop", "time",
+    printf("#%11s %12s %6s %6s %11s %8s %8s %7s\n", "size", "count", "type", "redop", "time",
            "algbw", "busbw", "#wrong");
-    printf("#%11s %12s %5s %6s %11s %8s %8s\n", "(B)", "(elements)", "", "", "(us)", "(GB/s)",
+    printf("#%11s %12s %6s %6s %11s %8s %8s\n", "(B)", "(elements)", "", "", "(us)", "(GB/s)",
            "(GB/s)");
 }
 
@@ -51,7 +51,7 @@ static void print_row(const bench_request *request, const workload *work, figure
                first ? "" : ",", work->bytes, work->count, result.microseconds, bandwidth,
                bus_bandwidth, result.samples, result.wrong);
     else
-        printf("%12zu %12zu %5s %6s %11.2f %8.2f %8.2f %7" PRIu64 "\n", work->bytes, work->count,
+        printf("%12zu %12zu %6s %6s %11.2f %8.2f %8.2f %7" PRIu64 "\n", work->bytes, work->count,
                mfl_dtype_name(work->dtype), reduction_name(work), result.microseconds, bandwidth,
                bus_bandwidth, result.wrong);
     fflush(stdout);

@@ -1,5 +1,7 @@
 #include "measure/pattern.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 /* SplitMix64's output function. */
@@ -10,8 +12,26 @@ static uint64_t scramble(uint64_t x) {
     return x ^ x >> 31;
 }
 
+/* A float narrower than f32. `overflow` is the code that too large a magnitude gets. */
+typedef struct format {
+    int exponent_bits, fraction_bits;
+    uint16_t overflow;
+} format;
+
+static const format *narrow_format(mfl_dtype dtype) {
+    static const format f16 = {5, 10, 0x7c00}, bf16 = {8, 7, 0x7f80};
+    static const format e4m3 = {4, 3, 0x7e}, e5m2 = {5, 2, 0x7b};
+    switch (dtype) {
+    case MFL_F16: return &f16;
+    case MFL_BF16: return &bf16;
+    case MFL_F8E4M3: return &e4m3;
+    case MFL_F8E5M2: return &e5m2;
+    default: return NULL;
+    }
+}
+
 static bool is_float(mfl_dtype dtype) {
-    return dtype == MFL_F16 || dtype == MFL_BF16 || dtype == MFL_F32 || dtype == MFL_F64;
+    return dtype == MFL_F32 || dtype == MFL_F64 || narrow_format(dtype);
 }
 
 static int64_t random_value(mfl_dtype dtype, mfl_op reduction, uint64_t bits) {
@@ -24,6 +44,8 @@ static int64_t random_value(mfl_dtype dtype, mfl_op reduction, uint64_t bits) {
     case MFL_U16: return (uint16_t)bits;
     case MFL_U32:
     case MFL_U64: return (uint32_t)bits;
+    case MFL_F8E4M3:
+    case MFL_F8E5M2: return (int64_t)(bits % 17) - 8;
     case MFL_I8:
     case MFL_F16:
     case MFL_BF16: return (int64_t)(uint8_t)bits + INT8_MIN;
@@ -35,21 +57,18 @@ static int64_t random_value(mfl_dtype dtype, mfl_op reduction, uint64_t bits) {
 
 /* ---- Storing a value as an element ---- */
 
-/* Rounds to nearest even into a 16-bit format. No value here is a NaN or subnormal there. */
-static uint16_t narrow(float value, int fraction_bits) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    const uint32_t sign = bits >> 16 & 0x8000;
-    uint32_t magnitude = bits & 0x7fffffff;
-    if (magnitude == 0)
-        return (uint16_t)sign;
-    const int dropped = 23 - fraction_bits;
-    const uint32_t bias = (1U << (14 - fraction_bits)) - 1;
-    const uint32_t infinity = (2 * bias + 1) << fraction_bits;
-    magnitude = (magnitude + (1U << (dropped - 1)) - 1 + (magnitude >> dropped & 1)) >> dropped;
-    magnitude -= (127 - bias) << fraction_bits;
-    return (uint16_t)(sign | (magnitude < infinity ? magnitude : infinity));
+/* Rounds to nearest even. No value here is a NaN. */
+static uint16_t narrow(float value, const format *to) {
+    const int least_exponent = 2 - (1 << (to->exponent_bits - 1));
+    const float magnitude = fminf(fabsf(value), FLT_MAX);
+    const int exponent = ilogbf(fmaxf(magnitude, ldexpf(1, least_exponent)));
+    const long code = ((long)(exponent - least_exponent) << to->fraction_bits) +
+                      lrintf(ldexpf(magnitude, to->fraction_bits - exponent));
+    const long sign = signbit(value) ? 1 << (to->exponent_bits + to->fraction_bits) : 0;
+    return (uint16_t)(sign | (code < to->overflow ? code : to->overflow));
 }
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an integer's low bytes come first");
 
 static void store_float(const pattern *data, double value, unsigned char *element) {
     const float single = (float)value;
@@ -58,12 +77,10 @@ static void store_float(const pattern *data, double value, unsigned char *elemen
     } else if (data->dtype == MFL_F32) {
         memcpy(element, &single, sizeof single);
     } else {
-        const uint16_t half = narrow(single, data->dtype == MFL_F16 ? 10 : 7);
-        memcpy(element, &half, sizeof half);
+        const uint16_t code = narrow(single, narrow_format(data->dtype));
+        memcpy(element, &code, data->element_size);
     }
 }
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an integer's low bytes come first");
 
 static void store_integer(const pattern *data, int64_t value, unsigned char *element) {
     if (data->dtype == MFL_BOOL)

@@ -11,7 +11,7 @@
 #include "measure/pattern.h"
 #include "measure/workload.h"
 
-enum { MAX_SIDES = 4 };
+enum { MAX_SIDES = 16 };
 
 typedef struct side {
     const char *name;

@@ -31,7 +31,10 @@ typedef struct timer {
     /* Takes one sample: the time of a call on this rank. */
     int (*sample)(rig *self, const trial *run, uint64_t *picoseconds);
 
-    /* Gives a host view of part of dst, valid until the next fetch. */
+    /* Copies from the host to the rig's device, and waits for that. */
+    int (*store)(rig *self, void *to, const void *from, size_t bytes);
+
+    /* Gives a host view of device memory, no larger than dst and valid until the next fetch. */
     int (*fetch)(rig *self, const void *part, size_t bytes, const void **view);
 } timer;
 

@@ -48,6 +48,12 @@ static int sample(rig *self, const trial *run, uint64_t *picoseconds) {
     return status;
 }
 
+static int store(rig *self, void *to, const void *from, size_t bytes) {
+    (void)self;
+    memcpy(to, from, bytes);
+    return CLI_OK;
+}
+
 static int fetch(rig *self, const void *part, size_t bytes, const void **view) {
     (void)self, (void)bytes;
     *view = part;
@@ -60,5 +66,6 @@ const timer timer_cpu = {
     .close = close_buffers,
     .refill = refill,
     .sample = sample,
+    .store = store,
     .fetch = fetch,
 };

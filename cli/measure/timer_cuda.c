@@ -147,6 +147,12 @@ static int sample(rig *self, const trial *run, uint64_t *picoseconds) {
     return CLI_OK;
 }
 
+static int store(rig *self, void *to, const void *from, size_t bytes) {
+    const device *gpu = self->timer_state;
+    CUDA_TRY(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu->stream));
+    return drain(self);
+}
+
 static int fetch(rig *self, const void *part, size_t bytes, const void **view) {
     const device *gpu = self->timer_state;
     CUDA_TRY(cudaMemcpyAsync(gpu->view, part, bytes, cudaMemcpyDefault, gpu->stream));
@@ -162,5 +168,6 @@ const timer timer_cuda = {
     .release = release,
     .refill = refill,
     .sample = sample,
+    .store = store,
     .fetch = fetch,
 };

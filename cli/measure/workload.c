@@ -1,9 +1,16 @@
 #include "measure/workload.h"
 
 const char *const collective_names[COLLECTIVE_COUNT] = {
-    [ALL_REDUCE] = "all-reduce",     [REDUCE] = "reduce",       [REDUCE_SCATTER] = "reduce-scatter",
-    [ALL_GATHER] = "all-gather",     [BROADCAST] = "broadcast", [ALL_TO_ALL] = "all-to-all",
-    [ALL_TO_ALL_V] = "all-to-all-v", [PERMUTE] = "permute",     [SEND_RECV] = "send-recv",
+    [ALL_REDUCE] = "all-reduce",
+    [REDUCE] = "reduce",
+    [REDUCE_SCATTER] = "reduce-scatter",
+    [ALL_GATHER] = "all-gather",
+    [BROADCAST] = "broadcast",
+    [ALL_TO_ALL] = "all-to-all",
+    [ALL_TO_ALL_V] = "all-to-all-v",
+    [ALL_TO_ALL_HOT] = "all-to-all-hot",
+    [PERMUTE] = "permute",
+    [SEND_RECV] = "send-recv",
     [BARRIER] = "barrier",
 };
 
@@ -15,35 +22,34 @@ static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-/* ---- The skewed all-to-all ---- */
-
-/* Every rank sends each weight once, so the same in all; what they receive differs. */
-static size_t skew_weight(int ranks, int from, int to) {
-    return 1 + (size_t)((2 * from + to) % ranks);
-}
-
-static size_t most_weight_received(int ranks) {
-    size_t most = 1;
-    for (int to = 0; to < ranks; to++) {
-        size_t total = 0;
-        for (int from = 0; from < ranks; from++)
-            total += skew_weight(ranks, from, to);
-        most = larger(most, total);
-    }
-    return most;
-}
+/* ---- The uneven all-to-alls ---- */
 
 typedef struct skew {
     int ranks;
+    bool hot;
     size_t elements, weight; /* of the fullest buffer */
 } skew;
 
+/* Every rank sends the same in all; what they receive differs. */
+static size_t skew_weight(skew shape, int from, int to) {
+    if (shape.hot)
+        return to == WORKLOAD_ROOT ? larger(1, (size_t)shape.ranks - 1) : 1;
+    return 1 + (size_t)((2 * from + to) % shape.ranks);
+}
+
 static skew skew_of(const workload *work) {
-    return (skew){work->ranks, work->count, most_weight_received(work->ranks)};
+    skew shape = {work->ranks, work->operation == ALL_TO_ALL_HOT, work->count, 1};
+    for (int to = 0; to < shape.ranks; to++) {
+        size_t received = 0;
+        for (int from = 0; from < shape.ranks; from++)
+            received += skew_weight(shape, from, to);
+        shape.weight = larger(shape.weight, received);
+    }
+    return shape;
 }
 
 static size_t skew_count(skew shape, int from, int to) {
-    return divide_up(shape.elements * skew_weight(shape.ranks, from, to), shape.weight);
+    return divide_up(shape.elements * skew_weight(shape, from, to), shape.weight);
 }
 
 static size_t skew_send_offset(skew shape, int from, int to) {
@@ -95,7 +101,7 @@ void workload_resize(workload *work, size_t bytes) {
     const size_t whole = work->count * block_count(work);
     work->src_count = work->operation == ALL_GATHER ? work->count : whole;
     work->dst_count = work->operation == REDUCE_SCATTER ? work->count : whole;
-    work->bytes = element * (work->operation == ALL_TO_ALL_V ? lay_out_skew(work) : whole);
+    work->bytes = element * (workload_is_uneven(work) ? lay_out_skew(work) : whole);
     for (int rank = 0; rank < work->ranks; rank++) {
         work->sources[rank] = rank;
         work->targets[rank] = (rank + 1) % work->ranks;
@@ -105,6 +111,10 @@ void workload_resize(workload *work, size_t bytes) {
 bool workload_reduces(const workload *work) {
     return work->operation == ALL_REDUCE || work->operation == REDUCE ||
            work->operation == REDUCE_SCATTER;
+}
+
+bool workload_is_uneven(const workload *work) {
+    return work->operation == ALL_TO_ALL_V || work->operation == ALL_TO_ALL_HOT;
 }
 
 int workload_next_rank(const workload *work) {
@@ -122,7 +132,8 @@ double workload_bus_factor(const workload *work) {
     case REDUCE_SCATTER:
     case ALL_GATHER:
     case ALL_TO_ALL:
-    case ALL_TO_ALL_V: return remote;
+    case ALL_TO_ALL_V:
+    case ALL_TO_ALL_HOT: return remote;
     default: return 1;
     }
 }
@@ -159,6 +170,7 @@ mfl_status workload_call(const workload *work, mfl_group *group, const void *src
     case BROADCAST: return mfl_broadcast(group, src, dst, count, dtype, WORKLOAD_ROOT, stream);
     case ALL_TO_ALL: return mfl_all_to_all(group, src, dst, count, dtype, stream);
     case ALL_TO_ALL_V:
+    case ALL_TO_ALL_HOT:
         return mfl_all_to_all_v(group, src, work->send_counts, work->send_offsets, dst,
                                 work->recv_counts, work->recv_offsets, dtype, stream);
     case PERMUTE: return permute(work, group, src, dst, stream);
@@ -196,7 +208,8 @@ int workload_pieces(const workload *work, piece pieces[MFL_MAX_RANKS]) {
     case ALL_GATHER: return block_per_rank(work, 0, pieces);
     case BROADCAST: return whole_result(work, WORKLOAD_ROOT, 0, pieces);
     case ALL_TO_ALL: return block_per_rank(work, own_block, pieces);
-    case ALL_TO_ALL_V: return skewed_blocks(work, pieces);
+    case ALL_TO_ALL_V:
+    case ALL_TO_ALL_HOT: return skewed_blocks(work, pieces);
     case PERMUTE:
     case SEND_RECV: return whole_result(work, workload_previous_rank(work), 0, pieces);
     default: return 0;

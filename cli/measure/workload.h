@@ -11,9 +11,10 @@ typedef enum collective {
     ALL_GATHER,
     BROADCAST,
     ALL_TO_ALL,
-    ALL_TO_ALL_V, /* skewed: a rank's blocks differ in size by up to the number of ranks */
-    PERMUTE,      /* to the next rank of a ring, as PERMUTE_OPERANDS operands */
-    SEND_RECV,    /* to the next rank of a ring */
+    ALL_TO_ALL_V,   /* skewed: a rank's blocks differ in size by up to the number of ranks */
+    ALL_TO_ALL_HOT, /* an all-to-all-v in which WORKLOAD_ROOT receives half of all bytes */
+    PERMUTE,        /* to the next rank of a ring, as PERMUTE_OPERANDS operands */
+    SEND_RECV,      /* to the next rank of a ring */
     BARRIER,
     COLLECTIVE_COUNT,
 } collective;
@@ -42,6 +43,7 @@ typedef struct workload {
 void workload_resize(workload *work, size_t bytes);
 
 bool workload_reduces(const workload *work);
+bool workload_is_uneven(const workload *work);
 int workload_next_rank(const workload *work);
 int workload_previous_rank(const workload *work);
 

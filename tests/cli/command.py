@@ -12,7 +12,7 @@ BUILD = Path(os.environ.get("MESHFOLD_BUILD", ROOT / "build"))
 MESHFOLD = BUILD / "meshfold"
 OPERATIONS = (
     *("all-reduce", "reduce", "reduce-scatter", "all-gather", "broadcast"),
-    *("all-to-all", "all-to-all-v", "permute", "send-recv", "barrier"),
+    *("all-to-all", "all-to-all-v", "all-to-all-hot", "permute", "send-recv", "barrier"),
 )
 
 

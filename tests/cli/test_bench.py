@@ -19,6 +19,7 @@ class Bench(CommandTest):
 
     def test_types_and_reductions(self):
         floats = "f64:mean f32:prod f32:mean f16:sum f16:mean bf16:sum bf16:mean bf16:min"
+        floats += " f8e4m3:sum f8e4m3:mean f8e5m2:prod f8e5m2:mean"
         integers = "i8:sum u8:mean i16:min u16:or i32:prod u32:max i64:mean u64:and bool:xor"
         for dtype, op in (pair.split(":") for pair in f"{floats} {integers}".split()):
             with self.subTest(dtype=dtype, op=op):

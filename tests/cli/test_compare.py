@@ -35,6 +35,12 @@ class Compare(CommandTest):
         self.assertIn("| meshfold | 1 (8.00x) | 40 (0.50x) |", table)
         self.assertIn("geometric mean 2.00x, worst 0.50x at 1 KiB", table)
 
+    def test_other_sides_are_set_against_the_first(self):
+        rows = reporting((8, "meshfold", 4, 0), (8, "meshfold-device", 5, 0), (8, "peer", 8, 0))
+        table = self.compare("--mpich", rows).stdout
+        self.assertIn("| over meshfold (us) | 8 B |", table)
+        self.assertIn("| meshfold-device | +1.00 (+25.0%) |", table)
+
     def test_a_wrong_result_gets_no_figure(self):
         rows = reporting((8, "meshfold", 1, 3), (8, "peer", 8, 0))
         done = self.compare("--mpich", rows, status=1)
