@@ -17,7 +17,14 @@ function(meshfold_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${test_LABELS}")
 endfunction()
 
-foreach(folder internal collective graph cli nccl)
+# Runs a GPU test once more, as on GPUs that have no peer access.
+function(meshfold_test_through_host name)
+  add_test(NAME ${name}_through_host COMMAND test_${name})
+  set_tests_properties(${name}_through_host PROPERTIES ENVIRONMENT MESHFOLD_PEER_ACCESS=0
+    SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS gpu RUN_SERIAL ON)
+endfunction()
+
+foreach(folder support internal collective device graph cli nccl)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,9 +1,8 @@
 # The collectives through the public API: one set of scenarios, and a program for each platform.
-add_subdirectory(../support support)
 
 add_library(collective_scenarios STATIC
   allocation_count.c arguments.c arithmetic.c conformance.c deadline.c huge_count.c joining.c
-  liveness.c mismatch.c objects.c order.c resources.c)
+  liveness.c mismatch.c objects.c order.c resources.c uneven.c uneven_errors.c)
 if(MESHFOLD_HAS_CUDA)
   target_sources(collective_scenarios PRIVATE context.c graphs.c streams.c)
 endif()
@@ -21,3 +20,4 @@ collective_test(cpu_threads threads)
 collective_test(cpu_processes)
 collective_test(gpu_threads gpu threads)
 collective_test(gpu_processes gpu)
+meshfold_test_through_host(collective_gpu_threads)

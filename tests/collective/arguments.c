@@ -1,6 +1,7 @@
 /* A bad argument gets MFL_INVALID and a message that names it, and harms nothing. */
 #include "collective/scenarios.h"
 #include "support/call.h"
+#include "support/element.h"
 
 #include <math.h>
 
@@ -21,7 +22,7 @@ static const bad_call bad_calls[] = {
     {ALL_REDUCE, SET_NEAR(dst, src, 4), "overlap"},
     {ALL_REDUCE, SET_NEAR(dst, src, -60), "overlap"},
     {ALL_REDUCE, SET(count, SIZE_MAX / 4 + 1), "count"},
-    {ALL_REDUCE, SET(dtype, 13), "dtype"},
+    {ALL_REDUCE, SET(dtype, DTYPE_COUNT), "dtype"},
     {ALL_REDUCE, SET(dtype, -1), "dtype"},
     {ALL_REDUCE, SET(op, 8), "op"},
     {ALL_REDUCE, SET(op, MFL_XOR), "xor"},
@@ -38,7 +39,7 @@ static const bad_call bad_calls[] = {
     {BROADCAST, SET(root, 2), "root"},
     {BROADCAST, SET(dst, 0), "dst"},
     {ALL_TO_ALL, SET_NEAR(dst, src, 64), "overlap"},
-    {ALL_TO_ALL, SET(dtype, 13), "dtype"},
+    {ALL_TO_ALL, SET(dtype, DTYPE_COUNT), "dtype"},
     {ALL_TO_ALL_V, SET(src, 0), "src"},
     {ALL_TO_ALL_V, SET(dst, 0), "dst"},
     {ALL_TO_ALL_V, SET_NEAR(dst, src, 4), "overlap"},
@@ -48,7 +49,7 @@ static const bad_call bad_calls[] = {
     {BARRIER, SET(group, 0), "group"},
     {ALL_REDUCE_MANY, SET(operands[0].struct_size, 0), "struct_size"},
     {ALL_REDUCE_MANY, SET(operands[1].src, 0), "src"},
-    {ALL_REDUCE_MANY, SET(operands[1].dtype, 13), "dtype"},
+    {ALL_REDUCE_MANY, SET(operands[1].dtype, DTYPE_COUNT), "dtype"},
     {ALL_REDUCE_MANY, SET_NEAR(operands[1].dst, operands[0].dst, 8), "overlap"},
     {ALL_REDUCE_MANY, SET_NEAR(operands[1].dst, operands[0].src, 0), "overlap"},
     {ALL_REDUCE_MANY, SET(op, MFL_OR), "f32"},
@@ -67,7 +68,7 @@ static const bad_call bad_calls[] = {
     {SEND_RECV_BATCH, SET_NEAR(transfers[2].buffer, transfers[0].buffer, 0), "overlap"},
     {SEND_RECV_BATCH, SET(transfer_count, MFL_MAX_TRANSFERS + 1), "transfer_count"},
     {SEND_RECV_CHAIN, SET(transfers[0].peer, -1), "peer"},
-    {SEND_RECV_CHAIN, SET(transfers[0].dtype, 13), "dtype"},
+    {SEND_RECV_CHAIN, SET(transfers[0].dtype, DTYPE_COUNT), "dtype"},
     {SEND_RECV_CHAIN, SET(transfers[0].count, SIZE_MAX), "count"},
 };
 

@@ -17,7 +17,7 @@ typedef struct known_answer {
     const char *name;
     mfl_dtype dtype;
     mfl_op op;
-    uint64_t first, middle, last; /* what rank 0, ranks 1 to 6 and rank 7 hold */
+    uint64_t first, middle, last; /* what the first rank, those between and the last hold */
     uint64_t result;
 } known_answer;
 
@@ -54,10 +54,32 @@ static const known_answer answers[] = {
      UINT64_MAX - 1},
     {"sums wrap", MFL_I32, MFL_SUM, INT32_MAX, 0, 1, 0x80000000},
     {"any byte but 0 is true", MFL_BOOL, MFL_AND, 1, 2, 0x80, 1},
+
+    {"16 and seven ones round once, to 24", MFL_F8E4M3, MFL_SUM, 0x58, 0x38, 0x38, 0x5C},
+    {"8 and seven ones round once, to 16", MFL_F8E5M2, MFL_SUM, 0x48, 0x3C, 0x3C, 0x4C},
+    {"ones between 448 and -448 count", MFL_F8E4M3, MFL_SUM, 0x7E, 0x38, 0xFE, 0x4C},
+    {"256 is a number", MFL_F8E4M3, MFL_SUM, 0x78, 0, 0x70, 0x7C},
+    {"a sum stops at 448", MFL_F8E4M3, MFL_SUM, 0x7E, 0x7E, 0x7E, 0x7E},
+    {"a sum stops at -57344", MFL_F8E5M2, MFL_SUM, 0xFB, 0xFB, 0xFB, 0xFB},
+    {"a product that f32 holds stops at 57344", MFL_F8E5M2, MFL_PROD, 0x7B, 0x7B, 0x7B, 0x7B},
+    {"infinity stays", MFL_F8E5M2, MFL_SUM, 0x3C, 0x3C, 0xFC, 0xFC},
+    {"opposite infinities give NaN", MFL_F8E5M2, MFL_SUM, 0x7C, 0x3C, 0xFC, 0x7F},
+    {"a NaN does not saturate", MFL_F8E4M3, MFL_MAX, 0x7E, 0x7E, 0xFF, 0x7F},
+    {"subnormals add", MFL_F8E4M3, MFL_SUM, 1, 1, 1, 8},
+    {"subnormals add", MFL_F8E5M2, MFL_SUM, 1, 1, 1, 8},
+    {"half the least subnormal rounds to -0", MFL_F8E4M3, MFL_MEAN, 0x84, 0, 0, 0x80},
+    {0},
 };
 
-static uint64_t input_of(const known_answer *row, int index) {
-    return index == 0 ? row->first : index == RANKS - 1 ? row->last : row->middle;
+/* It takes so many factors of 8 bits to overflow f32. */
+static const known_answer answers_for_16_ranks[] = {
+    {"an infinite product stops at -448", MFL_F8E4M3, MFL_PROD, 0x7E, 0x7E, 0xFE, 0xFE},
+    {"an infinite product stays so", MFL_F8E5M2, MFL_PROD, 0x7B, 0x7B, 0x7B, 0x7C},
+    {0},
+};
+
+static uint64_t input_of(const known_answer *row, int index, int ranks) {
+    return index == 0 ? row->first : index == ranks - 1 ? row->last : row->middle;
 }
 
 static void fill_with(unsigned char *out, size_t count, mfl_dtype dtype, uint64_t bits) {
@@ -70,13 +92,13 @@ static void fill_with(unsigned char *out, size_t count, mfl_dtype dtype, uint64_
 static void answers_hold(rank *self) {
     static const size_t sizes[] = {1, 5 * KIB, 600 * KIB};
     const group all = group_by_axes(self, NULL);
-    for (const known_answer *row = answers; row < answers + COUNT_OF(answers); row++) {
+    for (const known_answer *row = self->plan->argument; row->name; row++) {
         for (size_t i = 0; i < COUNT_OF(sizes); i++) {
             const size_t count = sizes[i] / element_size(row->dtype) | 1;
             rank_label(self, "%s, %zu %s", row->name, count, mfl_dtype_name(row->dtype));
             buffers_reset(self);
             buffer *data = buffer_take(self, &self->private_memory, "dst", row->dtype, count, i);
-            fill_with(data->host, count, row->dtype, input_of(row, self->index));
+            fill_with(data->host, count, row->dtype, input_of(row, self->index, self->size));
             fill_with(data->wanted, count, row->dtype, row->result);
             data->any_nan_will_do = true;
             buffers_upload(self);
@@ -88,15 +110,46 @@ static void answers_hold(rank *self) {
 }
 
 static void reference_agrees(rank *self) {
-    for (const known_answer *row = answers; row < answers + COUNT_OF(answers); row++) {
+    for (const known_answer *row = answers; row->name; row++) {
         uint64_t inputs[RANKS];
         for (int i = 0; i < RANKS; i++)
-            inputs[i] = input_of(row, i);
+            inputs[i] = input_of(row, i, RANKS);
         const uint64_t got = reference_fold(inputs, RANKS, row->dtype, row->op);
         const bool both_nan =
             element_is_nan(got, row->dtype) && element_is_nan(row->result, row->dtype);
         expect(self, got == row->result || both_nan, "%s: 0x%" PRIx64, row->name, got);
     }
+}
+
+/* Element 256a + b combines a with b. Repeating them reaches the large messages' arithmetic. */
+static void check_pairs(rank *self, const group *both, mfl_dtype dtype, mfl_op op, size_t repeats) {
+    enum { PAIRS = 256 * 256 };
+    rank_label(self, "%s of %s, %zu times", mfl_op_name(op), mfl_dtype_name(dtype), repeats);
+    buffers_reset(self);
+    buffer *data = buffer_take(self, &self->private_memory, "dst", dtype, repeats * PAIRS, 0);
+    for (size_t i = 0; i < PAIRS; i++) {
+        const uint64_t pair[2] = {i / 256, i % 256};
+        data->host[i] = (unsigned char)pair[self->index];
+        data->wanted[i] = (unsigned char)reference_fold(pair, 2, dtype, op);
+    }
+    for (size_t i = 1; i < repeats; i++) {
+        memcpy(data->host + i * PAIRS, data->host, PAIRS);
+        memcpy(data->wanted + i * PAIRS, data->wanted, PAIRS);
+    }
+    data->any_nan_will_do = true;
+    buffers_upload(self);
+    require_ok(self, outcome(self, mfl_all_reduce(both->handle, data->data, data->data, data->count,
+                                                  dtype, op, self->stream)));
+    buffers_verify(self);
+}
+
+static void every_pair_of_8_bit_floats(rank *self) {
+    const group both = group_by_axes(self, NULL);
+    for (mfl_dtype dtype = MFL_F8E4M3; dtype <= MFL_F8E5M2; dtype++)
+        for (mfl_op op = MFL_SUM; op <= MFL_MEAN; op++) {
+            check_pairs(self, &both, dtype, op, 1);
+            check_pairs(self, &both, dtype, op, 25);
+        }
 }
 
 static void flush_subnormals_to_zero(void) {
@@ -136,8 +189,13 @@ static void rows_agree_across_sizes(rank *self) {
 
 const scenario arithmetic_scenarios[] = {
     {"bits/reference", reference_agrees, CPU_THREADS, 1, .origin = MESH_LEFT_TO_BODY},
-    {"bits/known-answers", answers_hold, CPU_THREADS | GPU_THREADS, RANKS, .arena_bytes = MIB},
-    {"bits/flush-to-zero", answers_hold_in_any_mode, CPU_PROCESSES, RANKS, .arena_bytes = MIB},
+    {"bits/known-answers", answers_hold, CPU_THREADS | GPU_THREADS, RANKS, answers,
+     .arena_bytes = MIB},
+    {"bits/f32-overflow", answers_hold, CPU_THREADS | GPU_THREADS, 16, answers_for_16_ranks,
+     .arena_bytes = MIB, .max_blocks = 2},
+    {"bits/8-bit-pairs", every_pair_of_8_bit_floats, CPU_THREADS | GPU_THREADS, .size = 2},
+    {"bits/flush-to-zero", answers_hold_in_any_mode, CPU_PROCESSES, RANKS, answers,
+     .arena_bytes = MIB},
     {"bits/across-sizes", rows_agree_across_sizes, BOTH_BACK_ENDS, 5, .mesh_memory = true},
     {0},
 };

@@ -195,6 +195,6 @@ const scenario conformance_scenarios[] = {
          .growth = 128, .variants = 1)},
     {ROW("64-ranks", GPU_PROCESSES, 64, NULL, 2 * MIB, .sizes_from = 256, .sizes_to = 256 * KIB,
          .growth = 1024, .variants = 1),
-     .ranks_per_process = 16, .timeout = 20},
+     .ranks_per_process = 16, .timeout = 20, .deadline = 120},
     {0},
 };

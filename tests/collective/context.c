@@ -41,7 +41,7 @@ static void current_device_is_kept(rank *self) {
 }
 
 const scenario context_scenarios[] = {
-    {"context/trap", failure_traps, GPU_PROCESSES, 2, .trap = true},
+    {"context/trap", failure_traps, GPU_PROCESSES, 2, .trap = true, .deadline = 12},
     {"context/current-device", current_device_is_kept, GPU_THREADS, 2, .origin = MESH_LEFT_TO_BODY,
      .mesh_memory = true, .obstacle = needs_two_gpus},
     {0},

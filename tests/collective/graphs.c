@@ -2,6 +2,7 @@
 #include "collective/scenarios.h"
 #include "support/cuda.h"
 #include "support/sequence.h"
+#include "support/uneven.h"
 
 #include <string.h>
 
@@ -89,10 +90,46 @@ static void one_kernel_for_256_operands(rank *self) {
     }
 }
 
+/* Only the arrays on the device tell one replay from the next. */
+static void replays_have_other_counts(rank *self) {
+    static const size_t block_sizes[] = {64, 700 * KIB, 0, 20 * KIB};
+    const group all = group_by_axes(self, NULL);
+    for (int form = 0; form < 4; form++) {
+        uneven_case what = {MFL_BF16,
+                            .row_length = 24,
+                            .fixed_capacity = 8 * MIB,
+                            .packed = form % 2,
+                            .on_device = true,
+                            .offsets = form / 2,
+                            .memory = form / 2 ? MESH_BUFFERS : PRIVATE_BUFFERS};
+        buffers_reset(self);
+        const uneven_call captured = uneven_prepare(self, &all, &what);
+        begin_capture(self);
+        expect_ok(self, mfl_all_to_all_uneven(all.handle, &captured.exchange, self->stream));
+        const graph made = end_capture(self);
+        expect(self, count_kernels(self, made) == 1, "the call is not one kernel");
+        for (size_t replay = 0; replay < 2 * COUNT_OF(block_sizes); replay++) {
+            what.seed = replay;
+            what.traffic = replay % TRAFFIC_COUNT;
+            what.block_bytes = block_sizes[replay % COUNT_OF(block_sizes)];
+            uneven_label(self, &what);
+            buffers_reset(self);
+            uneven_prepare(self, &all, &what);
+            buffers_upload(self);
+            require_cuda(self, cudaGraphLaunch(made.executable, self->stream));
+            require_ok(self, outcome(self, MFL_OK));
+            buffers_verify(self);
+        }
+        destroy_graph(self, made);
+    }
+}
+
 const scenario graph_scenarios[] = {
     {"graph/replays-and-eager-calls", replays_mix_with_eager_calls, GPU_THREADS, 3,
      .arena_bytes = MIXTURE_BYTES + 4 * MIB, .mesh_memory = true},
     {"graph/rank-stops-replaying", rank_stops_replaying, GPU_THREADS, 3, .timeout = SHORT_TIMEOUT},
+    {"graph/other-counts", replays_have_other_counts, GPU_THREADS, 4, .arena_bytes = 17 * MIB,
+     .mesh_memory = true},
     {"graph/256-operands", one_kernel_for_256_operands, GPU_THREADS, .size = 3},
     {0},
 };

@@ -5,6 +5,8 @@ int main(int argc, char **argv) {
     static const scenario *const tables[] = {
         conformance_scenarios,
         arithmetic_scenarios,
+        uneven_scenarios,
+        uneven_error_scenarios,
         object_scenarios,
         order_scenarios,
         argument_scenarios,

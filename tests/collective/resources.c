@@ -24,6 +24,12 @@ typedef struct holdings {
     size_t memory;
 } holdings;
 
+/* A GPU without peer access stages in host memory, and keeps a little on the card too. */
+static size_t memory_held(const rank *self) {
+    const bool through_host = on_gpu(self) && needs_peer_access();
+    return self->device->memory_in_use() + (through_host ? mapped_library_memory() : 0);
+}
+
 /* Threads are counted after a pause, since one that has been joined lingers in /proc briefly. */
 static holdings holdings_without_mesh(rank *self) {
     rank_destroy_mesh(self);
@@ -33,7 +39,7 @@ static holdings holdings_without_mesh(rank *self) {
     for (int turn = 0; turn < self->size; turn++) { /* looking takes a descriptor */
         if (turn == self->index)
             now = (holdings){count_entries("/proc/self/fd", "*"),
-                             count_entries("/proc/self/task", "*"), self->device->memory_in_use()};
+                             count_entries("/proc/self/task", "*"), memory_held(self)};
         rank_meet(self);
     }
     return now;
@@ -86,7 +92,7 @@ static void nothing_has_a_name(rank *self) {
 
 static size_t memory_in_use(rank *self) {
     rank_meet(self);
-    return rank_maximum(self, self->index == 0 ? (long)self->device->memory_in_use() : 0);
+    return rank_maximum(self, self->index == 0 ? (long)memory_held(self) : 0);
 }
 
 static void staging_is_bounded(rank *self) {

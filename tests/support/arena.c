@@ -93,6 +93,12 @@ void copy_now(rank *self, void *to, const void *from, size_t bytes) {
     require(self, !problem, "copying %zu bytes: %s", bytes, problem);
 }
 
+void buffer_accept_anything(rank *self, buffer *subject) {
+    const size_t bytes = subject->count * element_size(subject->dtype);
+    copy_now(self, subject->host, subject->data, bytes);
+    memcpy(subject->wanted, subject->host, bytes);
+}
+
 static void upload_arena(rank *self, const arena *subject) {
     copy_now(self, subject->memory, subject->mirror, subject->used);
 }

@@ -48,6 +48,9 @@ buffer *buffer_holding(rank *self, const char *name, mfl_dtype dtype, size_t cou
 /* Copies between any two kinds of memory, and waits for the copy. */
 void copy_now(rank *self, void *to, const void *from, size_t bytes);
 
+/* For what a failed call leaves unspecified: only this buffer's guards will be verified. */
+void buffer_accept_anything(rank *self, buffer *subject);
+
 /* These act on both of the rank's arenas. */
 void buffers_reset(rank *self);
 void buffers_want_unchanged(rank *self); /* before the upload */

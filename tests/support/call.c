@@ -34,6 +34,13 @@ bool call_kind_has_blocks(call_kind kind) {
     return kinds[kind].has_blocks;
 }
 
+arena *arena_for(rank *self, placement memory, bool is_source) {
+    const bool from_mesh = memory == MESH_BUFFERS ||
+                           (memory == MESH_ON_ODD_RANKS && self->index % 2) ||
+                           (memory == MESH_SOURCES_ONLY && is_source);
+    return from_mesh ? &self->mesh_memory : &self->private_memory;
+}
+
 void call_describe(const call_case *what, char *text, size_t capacity) {
     static const char *const placements[] = {"private", "mesh", "mesh-on-odd", "mesh-src"};
     static const char *const pairings[] = {"ring", "mirror", "partial", "self", "no-pairs"};
@@ -98,8 +105,8 @@ mfl_status call_issue(const call *prepared, void *stream) {
     }
 }
 
-void call_apply(call *prepared, call_edit edit) {
-    unsigned char *bytes = (unsigned char *)prepared;
+void call_apply(void *prepared, call_edit edit) {
+    unsigned char *bytes = prepared;
     uint64_t wide = 0;
     uint32_t narrow = 0;
     void *value = edit.size == sizeof wide ? (void *)&wide : &narrow;

@@ -32,6 +32,8 @@ typedef enum placement {
     PLACEMENT_COUNT,
 } placement;
 
+arena *arena_for(rank *self, placement memory, bool is_source);
+
 /* Who sends to whom in a permute or a batch. */
 typedef enum pairing {
     RING,
@@ -116,7 +118,8 @@ typedef struct call_edit {
     { FIELD_OF_CALL(field), true, offsetof(call, base), distance }
 #define ADD(field, value) SET_NEAR(field, field, value)
 
-void call_apply(call *prepared, call_edit edit);
+/* `prepared` is a call, or another struct that the edit's offsets refer to. */
+void call_apply(void *prepared, call_edit edit);
 
 /* Prepares one case in fresh buffers, issues it and gives its outcome. Verifies nothing. */
 mfl_status call_attempt(rank *self, const group *on, const call_case *what);

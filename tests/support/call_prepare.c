@@ -48,11 +48,7 @@ static void put_input(const draft *work, block at) {
 
 static buffer *take(const draft *work, bool is_source, mfl_dtype dtype, size_t count) {
     rank *self = work->self;
-    const placement memory = work->what->memory;
-    const bool from_mesh = memory == MESH_BUFFERS ||
-                           (memory == MESH_ON_ODD_RANKS && self->index % 2) ||
-                           (memory == MESH_SOURCES_ONLY && is_source);
-    arena *from = from_mesh ? &self->mesh_memory : &self->private_memory;
+    arena *from = arena_for(self, work->what->memory, is_source);
     const size_t offset =
         work->what->misaligned ? 1 + mix(self->index, from->used + count) % 19 : 0;
     return buffer_take(self, from, is_source ? "src" : "dst", dtype, count, offset);
@@ -167,7 +163,7 @@ static int operand_count(const call_case *what) {
 }
 
 static mfl_dtype operand_dtype(const call_case *what, int operand) {
-    int dtype = ((int)what->dtype + 5 * operand) % DTYPE_COUNT;
+    int dtype = ((int)what->dtype + 7 * operand) % DTYPE_COUNT;
     while (call_kind_reduces(what->kind) && !reduction_exists(dtype, what->op))
         dtype = (dtype + 1) % DTYPE_COUNT;
     return dtype;

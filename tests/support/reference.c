@@ -13,13 +13,14 @@ static double decode(uint64_t bits, format type) {
     const int exponent = (int)(magnitude >> type.fraction_bits);
     const uint64_t hidden_bit = exponent ? (uint64_t)1 << type.fraction_bits : 0;
     double value = magnitude == infinity_bits(type) ? INFINITY : NAN;
-    if (magnitude < infinity_bits(type))
+    if (magnitude <= largest_finite_bits(type))
         value = ldexp((double)(hidden_bit | (magnitude & low_bits(type.fraction_bits))),
                       (exponent ? exponent : 1) - exponent_bias(type) - type.fraction_bits);
     return bits & sign_bit(type) ? -value : value;
 }
 
-/* Rounds to nearest, ties to even. A significand that rounds up carries into the exponent. */
+/* Rounds to nearest, ties to even. A significand that rounds up carries into the exponent.
+ * What is too large becomes infinite, or in 8 bits the largest finite value. */
 static uint64_t encode(double value, format type) {
     const uint64_t sign = signbit(value) ? sign_bit(type) : 0;
     const int bias = exponent_bias(type);
@@ -27,11 +28,14 @@ static uint64_t encode(double value, format type) {
         return sign_bit(type) - 1;
     if (value == 0)
         return sign;
-    if (isinf(value) || ilogb(value) > bias)
-        return sign | infinity_bits(type);
+    const uint64_t too_large = type.bits == 8 ? largest_finite_bits(type) : infinity_bits(type);
+    if (isinf(value))
+        return sign | (type.lacks_infinity ? too_large : infinity_bits(type));
     const int exponent = ilogb(value) > -bias ? ilogb(value) : 1 - bias;
     const uint64_t significand = (uint64_t)rint(ldexp(fabs(value), type.fraction_bits - exponent));
-    return sign | (((uint64_t)(exponent + bias - 1) << type.fraction_bits) + significand);
+    const uint64_t magnitude =
+        ((uint64_t)(exponent + bias - 1) << type.fraction_bits) + significand;
+    return sign | (magnitude < too_large ? magnitude : too_large);
 }
 
 static double combine_floats(double left, double right, mfl_op op) {

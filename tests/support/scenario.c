@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,6 +51,11 @@ bool case_is_selected(const char *label) {
 
 bool cases_are_announced(void) {
     return program.verbose;
+}
+
+const char *needs_peer_access(void) {
+    const char *setting = getenv("MESHFOLD_PEER_ACCESS");
+    return setting && strcmp(setting, "0") == 0 ? "needs peer access, which is switched off" : NULL;
 }
 
 static bool parse_arguments(int argc, char **argv) {
@@ -117,13 +123,18 @@ static void run_scenario(void **state) {
     for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
         sigaction(crash_signals[i], &crash_handlers[i], NULL);
 
+    const char *inherited = plan->variable ? getenv(plan->variable) : NULL;
+    char *before = inherited ? strdup(inherited) : NULL;
     if (plan->variable)
         setenv(plan->variable, plan->value, true);
     const double start = seconds_now();
     const verdict result = team_run(plan, program.where);
     const double elapsed = seconds_now() - start;
-    if (plan->variable)
+    if (before)
+        setenv(plan->variable, before, true);
+    else if (plan->variable)
         unsetenv(plan->variable);
+    free(before);
 
     printf("[ %6.2f s ] %s\n", elapsed, plan->name);
     if (result.failures > 0) {

@@ -43,7 +43,8 @@ typedef struct scenario {
     int size;
     const void *argument; /* for a body that serves several scenarios */
     const char *shape;
-    double timeout;     /* default: long enough that only a fault reaches it */
+    double timeout; /* default: long enough that only a fault reaches it */
+    int deadline;   /* seconds, after which its ranks are stopped; default 30 on a GPU, else 120 */
     size_t arena_bytes; /* room for each rank's buffers; default 8 MiB */
     bool mesh_memory;   /* as much room again from mfl_mesh_alloc */
     bool two_streams;   /* each rank also gets a second_stream */
@@ -59,6 +60,9 @@ typedef struct scenario {
 /* A test program's main function: runs, under cmocka, the scenarios of `tables` that name the
  * platform and that the command line selects. `tables` ends with NULL. */
 int run_scenarios(platform where, const scenario *const *tables, int argc, char **argv);
+
+/* An obstacle: the ranks exchange through host memory. */
+const char *needs_peer_access(void);
 
 /* Whether --cases lets the case with this label run. */
 bool case_is_selected(const char *label);

@@ -14,11 +14,11 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { GRACE_SECONDS = 5 };
+enum { GRACE_SECONDS = 2 };
 
 /* A safety net for waits that the mesh's own timeout should have ended. */
-static int deadline_seconds(platform where) {
-    return where == GPU_THREADS ? 30 : 120;
+static int deadline_seconds(const scenario *plan, platform where) {
+    return plan->deadline ? plan->deadline : where & ON_GPU ? 30 : 120;
 }
 
 static bool equip(rank *self) {
@@ -58,7 +58,7 @@ static bool join_within(pthread_t thread, time_t start, int seconds) {
 
 /* A thread cannot be killed, so one that even an abort does not free ends the process. */
 static void join_rank(rank *self, pthread_t thread, time_t start) {
-    const int deadline = deadline_seconds(self->where);
+    const int deadline = deadline_seconds(self->plan, self->where);
     if (join_within(thread, start, deadline))
         return;
     rank_fail(self, "still running after %d s", deadline);
@@ -70,7 +70,9 @@ static void join_rank(rank *self, pthread_t thread, time_t start) {
     _exit(EXIT_FAILURE);
 }
 
+/* The alarm ends a process that is stuck outside its ranks, in making or freeing what they use. */
 static void host_ranks(rank *ranks, int count) {
+    alarm(deadline_seconds(ranks->plan, ranks->where) + 5 * GRACE_SECONDS);
     bool equipped = true;
     for (int i = 0; i < count; i++)
         equipped = equipped && equip(&ranks[i]);
@@ -91,6 +93,7 @@ static void host_ranks(rank *ranks, int count) {
     }
     for (int i = 0; i < count; i++)
         unequip(&ranks[i]);
+    alarm(0);
 }
 
 /* Leaves the child unreaped: to its peers a zombie must count as dead. */
@@ -99,12 +102,21 @@ static bool has_ended(pid_t child) {
     return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-static void reap(rank *first) {
+static void kill_if_running(rank *first) {
     const pid_t child = first->team->members[first->index].process;
-    if (!has_ended(child)) {
-        rank_fail(first, "its process has passed the deadline");
-        kill(child, SIGKILL);
-    }
+    if (has_ended(child))
+        return;
+    rank_fail(first, "its process has passed the deadline");
+    kill(child, SIGKILL);
+}
+
+/* A process that is stuck in a driver may outlast even SIGKILL. */
+static void reap(rank *first, double deadline) {
+    const pid_t child = first->team->members[first->index].process;
+    while (!has_ended(child) && seconds_now() < deadline)
+        sleep_seconds(0.002);
+    if (!expect(first, has_ended(child), "its process, %d, has survived being killed", (int)child))
+        return;
     int status = 0;
     waitpid(child, &status, 0);
     if (first->team->members[first->index].ends_its_process)
@@ -134,7 +146,7 @@ static void fork_hosts(team *all, const scenario *plan, platform where) {
         all->members[first].process = child;
     }
 
-    const double deadline = seconds_now() + deadline_seconds(where) + 2 * GRACE_SECONDS;
+    const double deadline = seconds_now() + deadline_seconds(plan, where) + 2 * GRACE_SECONDS;
     for (bool running = true; running && seconds_now() < deadline; sleep_seconds(0.002)) {
         running = false;
         for (int i = 0; i < plan->size; i++) {
@@ -145,7 +157,9 @@ static void fork_hosts(team *all, const scenario *plan, platform where) {
         }
     }
     for (int first = 0; first < plan->size; first += each)
-        reap(&all->ranks[first]);
+        kill_if_running(&all->ranks[first]);
+    for (int first = 0; first < plan->size; first += each)
+        reap(&all->ranks[first], deadline + GRACE_SECONDS);
 }
 
 verdict team_run(const scenario *plan, platform where) {
