@@ -6,7 +6,7 @@
 
 typedef struct mfl_family {
     pthread_mutex_t lock;
-    int living;
+    int holders;                     /* its meshes, and its founder until they all exist */
     mfl_mesh *meshes[MFL_MAX_RANKS]; /* NULL once destroyed */
 } mfl_family;
 
@@ -75,6 +75,7 @@ static mfl_status run_at_once(int count, job_for *job, const void *context) {
 typedef struct founding {
     mfl_shape shape;
     mfl_options options;
+    mfl_family *family;
     mfl_mesh **meshes;
 } founding;
 
@@ -82,7 +83,21 @@ static mfl_status open_rank(int rank, const void *context) {
     const founding *plan = context;
     mfl_options options = plan->options;
     options.identity.rank = rank;
-    return mfl_mesh_open(&plan->shape, &options, 0, &plan->meshes[rank]);
+    MFL_TRY(mfl_mesh_open(&plan->shape, &options, 0, &plan->meshes[rank]));
+    mfl_family *family = plan->meshes[rank]->family = plan->family;
+    pthread_mutex_lock(&family->lock);
+    family->meshes[rank] = plan->meshes[rank];
+    family->holders++;
+    pthread_mutex_unlock(&family->lock);
+    return MFL_OK;
+}
+
+/* With the lock held, which this releases. */
+static void let_go(mfl_family *family) {
+    const bool last = --family->holders == 0;
+    pthread_mutex_unlock(&family->lock);
+    if (last)
+        free(family);
 }
 
 mfl_status mfl_mesh_create_all(const char *shape, const mfl_options *options, int size,
@@ -96,37 +111,27 @@ mfl_status mfl_mesh_create_all(const char *shape, const mfl_options *options, in
         out[rank] = NULL;
     MFL_TRY(mfl_shape_parse(shape, size, &plan.shape));
     MFL_TRY(mfl_identity_name_uniquely(&plan.options.identity));
-    mfl_family *family = malloc(sizeof *family);
-    if (!family)
+    plan.family = malloc(sizeof *plan.family);
+    if (!plan.family)
         return mfl_fail(MFL_NO_MEMORY, "allocating a mesh");
-    *family = (mfl_family){.lock = PTHREAD_MUTEX_INITIALIZER, .living = size};
+    *plan.family = (mfl_family){.lock = PTHREAD_MUTEX_INITIALIZER, .holders = 1};
 
     const mfl_status status = run_at_once(size, open_rank, &plan);
-    if (status != MFL_OK) {
-        for (int rank = 0; rank < size; rank++) {
-            mfl_mesh_destroy(out[rank]);
-            out[rank] = NULL;
-        }
-        free(family);
-        return status;
+    for (int rank = 0; rank < size && status != MFL_OK; rank++) {
+        mfl_mesh_destroy(out[rank]);
+        out[rank] = NULL;
     }
-    for (int rank = 0; rank < size; rank++) {
-        family->meshes[rank] = out[rank];
-        out[rank]->family = family;
-    }
-    return MFL_OK;
+    pthread_mutex_lock(&plan.family->lock);
+    let_go(plan.family);
+    return status;
 }
 
 void mfl_family_leave(mfl_mesh *mesh) {
-    mfl_family *family = mesh->family;
-    if (!family)
+    if (!mesh->family)
         return;
-    pthread_mutex_lock(&family->lock);
-    family->meshes[mesh->job->rank] = NULL;
-    const bool last = --family->living == 0;
-    pthread_mutex_unlock(&family->lock);
-    if (last)
-        free(family);
+    pthread_mutex_lock(&mesh->family->lock);
+    mesh->family->meshes[mesh->job->rank] = NULL;
+    let_go(mesh->family);
 }
 
 /* ---- Turns ---- */

@@ -67,9 +67,9 @@ static mfl_status import_part(making *work, int member) {
     int descriptor = -1;
     MFL_TRY(mfl_members_receive(work->members, member, NULL, 0, &descriptor));
     CUmemGenericAllocationHandle handle;
+    void *shareable = (void *)(intptr_t)descriptor; // NOLINT(performance-no-int-to-ptr)
     const CUresult result = work->driver->cuMemImportFromShareableHandle(
-        &handle, (void *)(intptr_t)descriptor,
-        CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR); // NOLINT(performance-no-int-to-ptr)
+        &handle, shareable, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
     mfl_close(&descriptor);
     MFL_TRY(mfl_driver_check(result, "importing a peer's device memory"));
     return map_part(work, member, handle);

@@ -35,14 +35,15 @@ typedef struct mfl_cuda_link {
 mfl_status mfl_cuda_agree_on_settings(const mfl_members *everyone, int gpu_count,
                                       mfl_port_settings *settings);
 
+/* The entries of mfl_transport_cuda that have files of their own. */
 mfl_status mfl_cuda_check(void *port);
 
-mfl_status mfl_cuda_open_link(void *port, const mfl_members *members, void **link);
+mfl_status mfl_cuda_open_link(void *state, const mfl_members *members, void **out);
 void mfl_cuda_drain_link(void *link);
-void mfl_cuda_close_link(void *link);
+void mfl_cuda_close_link(void *state);
 void mfl_cuda_pipes(const void *link, mfl_pipes *out);
 
-mfl_status mfl_cuda_collective(void *link, const mfl_call *call, void *stream);
-mfl_status mfl_cuda_messages(void *port, const mfl_message *messages, size_t count, void *stream);
+mfl_status mfl_cuda_collective(void *state, const mfl_call *call, void *stream);
+mfl_status mfl_cuda_messages(void *state, const mfl_message *messages, size_t count, void *stream);
 
 #endif

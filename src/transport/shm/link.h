@@ -78,7 +78,8 @@ static inline mfl_slot *mfl_shm_slot(const mfl_shm_link *link, int rank, uint64_
     return (mfl_slot *)(link->slots + (2 * (size_t)rank + step % 2) * link->slot_stride);
 }
 
-mfl_status mfl_shm_collective(void *link, const mfl_call *call, void *stream);
-mfl_status mfl_shm_messages(void *port, const mfl_message *messages, size_t count, void *stream);
+/* The entries of mfl_transport_shm that have files of their own. */
+mfl_status mfl_shm_collective(void *state, const mfl_call *call, void *stream);
+mfl_status mfl_shm_messages(void *state, const mfl_message *messages, size_t count, void *stream);
 
 #endif
