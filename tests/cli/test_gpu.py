@@ -25,6 +25,14 @@ class OnGpu(CommandTest):
         lines = self.launch(2, BUILD / "examples/cuda_all_reduce")
         self.assertEqual(lines, ["rank 0: sum 2 1", "rank 1: sum 2 1"])
 
+    def test_experts_example(self):
+        lines = self.launch(3, BUILD / "examples/experts")
+        self.assertEqual(lines, [f"rank {r}: 8 replays, 0 of 65536 values wrong" for r in range(3)])
+
+    def test_compute_and_send_example(self):
+        lines = self.launch(3, BUILD / "examples/compute_and_send")
+        self.assertEqual(lines, [f"rank {r}: 0 of 25600 values wrong" for r in range(3)])
+
 
 if __name__ == "__main__":
     gpus = info()["GPUs"]
