@@ -9,9 +9,9 @@ enum { PEER = 0, SELF = 1, LANES = 2, BUFFER_BYTES = 1 << 20, SHORT_MILLISECONDS
 typedef struct failure {
     step ours;
     mfl_status status;
+    int their_groups; /* default 1 */
     const char *phrases[3];
     step theirs;
-    int their_groups;      /* default 1 */
     size_t recv_counts[2]; /* of our all-to-all-v, if not the 100 rows that all send */
     ptrdiff_t put_offset;  /* from the start of the window */
 } failure;

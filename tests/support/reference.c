@@ -30,7 +30,7 @@ static uint64_t encode(double value, format type) {
         return sign;
     const uint64_t too_large = type.bits == 8 ? largest_finite_bits(type) : infinity_bits(type);
     if (isinf(value))
-        return sign | (type.lacks_infinity ? too_large : infinity_bits(type));
+        return sign | (lacks_infinity(type) ? too_large : infinity_bits(type));
     const int exponent = ilogb(value) > -bias ? ilogb(value) : 1 - bias;
     const uint64_t significand = (uint64_t)rint(ldexp(fabs(value), type.fraction_bits - exponent));
     const uint64_t magnitude =

@@ -36,7 +36,7 @@ static uint64_t draw_float(format type, uint64_t common, uint64_t own) {
     const uint64_t fraction = own & low_bits(type.fraction_bits);
     const uint64_t infinity = infinity_bits(type);
     const uint64_t choice = mix(own, 0);
-    const uint64_t nan = type.lacks_infinity ? sign_bit(type) - 1 : infinity | fraction | 1;
+    const uint64_t nan = lacks_infinity(type) ? sign_bit(type) - 1 : infinity | fraction | 1;
     const uint64_t extremes[] = {0, largest_finite_bits(type), infinity, nan};
     switch (common % 16) {
     case 0: return sign;
