@@ -174,8 +174,9 @@ MFL_API void mfl_mesh_abort(mfl_mesh *mesh, const char *reason);
  * Collective: over the whole mesh, with the same `bytes` on every rank. */
 MFL_API mfl_status mfl_mesh_alloc(mfl_mesh *mesh, size_t bytes, void **out);
 
-/* Releases this rank's hold on an allocation once its calls on it have finished; NULL is allowed.
- * Not collective; the memory returns to the system when the last rank has let go. */
+/* Releases this rank's hold on an allocation; NULL is allowed. It does not wait, so on a GPU first
+ * synchronise the streams that use it. Not collective; the memory returns to the system when the
+ * last rank has let go. */
 MFL_API mfl_status mfl_mesh_free(mfl_mesh *mesh, void *buffer);
 
 /* ---- Groups ---- */
@@ -286,7 +287,8 @@ typedef struct mfl_uneven {
  *
  * Errors: counts that disagree, and more rows than dst_capacity arriving in the packed form, are
  *         MFL_MISMATCH. A block beyond its buffer is MFL_INVALID; if only the device can see that,
- *         it fails the mesh. */
+ *         it fails the mesh. Even after a failure, packed counts that a kernel has written add up
+ * to no more than dst_capacity. */
 MFL_API mfl_status mfl_all_to_all_uneven(mfl_group *group, const mfl_uneven *exchange,
                                          void *stream);
 

@@ -74,9 +74,12 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
     return MFL_OK;
 }
 
+bool mfl_job_is_inherited(const mfl_job *job) {
+    return job->board->seats[job->rank].profile.pid != getpid();
+}
+
 void mfl_job_leave(mfl_job *job) {
-    /* A forked child that destroys its copy of the mesh does not speak for its parent. */
-    if (job->board && job->board->seats[job->rank].profile.pid == getpid())
+    if (job->board)
         atomic_store(&job->board->presence[job->rank], MFL_LEFT);
 }
 

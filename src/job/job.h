@@ -32,6 +32,9 @@ typedef struct mfl_job {
 mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
                         uint64_t timeout, mfl_job **out);
 
+/* Whether this is a forked child's copy. */
+bool mfl_job_is_inherited(const mfl_job *job);
+
 /* Tells the others that no more calls will come from this rank. */
 void mfl_job_leave(mfl_job *job);
 void mfl_job_destroy(mfl_job *job);

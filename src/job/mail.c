@@ -109,7 +109,11 @@ mfl_status mfl_mail_receive(mfl_job *job, int from, uint64_t tag, void *data, si
         mfl_letter **found;
         bool unread;
         pthread_mutex_lock(&job->letters_lock);
-        const mfl_status status = find(job, mailbox_of(job, from), tag, &found, &unread);
+        mfl_status status = find(job, mailbox_of(job, from), tag, &found, &unread);
+        /* A letter that was still empty may be the same sender's previous one. If so, it is
+         * complete by now. */
+        if (found && unread)
+            status = find(job, mailbox_of(job, from), tag, &found, &unread);
         if (found) {
             if (bytes)
                 memcpy(data, (*found)->packet.data, bytes);

@@ -105,7 +105,13 @@ mfl_io mfl_socket_receive(int connection, void *data, size_t bytes, int *descrip
                             .msg_controllen = sizeof space};
     *descriptor = -1;
     memset(data, 0, bytes);
-    const ssize_t received = recvmsg(connection, &packet, MSG_CMSG_CLOEXEC);
+    ssize_t received = recvmsg(connection, &packet, MSG_CMSG_CLOEXEC);
+    /* Linux looks at the queue and then at the connection, so a peer that sends and closes in
+     * between seems to have only closed. */
+    if (received == 0) {
+        packet.msg_controllen = sizeof space;
+        received = recvmsg(connection, &packet, MSG_CMSG_CLOEXEC);
+    }
     if (received <= 0)
         return received == 0 ? MFL_IO_CLOSED : from_errno();
     if (packet.msg_flags & MSG_CTRUNC) { /* the kernel had nowhere to put the descriptor */

@@ -81,7 +81,8 @@ mfl_status mfl_mesh_create(const char *shape_text, const mfl_options *given, mfl
 }
 
 void mfl_mesh_destroy(mfl_mesh *mesh) {
-    if (!mesh)
+    /* A forked child may get here through atexit. What it would end is its parent's. */
+    if (!mesh || (mesh->job && mfl_job_is_inherited(mesh->job)))
         return;
     mfl_family_leave(mesh);
     /* Leave after our last kernel, which peers may still need, and before freeing anything: that

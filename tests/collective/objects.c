@@ -47,6 +47,16 @@ static void listed_groups_come_and_go(rank *self) {
     }
 }
 
+/* Set-up messages that overtook each other, or were taken for a closed socket, would show only about
+ * once in some thousands. */
+static void many_groups_in_a_row(rank *self) {
+    for (int made = 0; made < 3000; made++) {
+        mfl_group *all;
+        require_ok(self, mfl_group_create(self->mesh, (const int[]){0, 1, 2, 3}, 4, &all));
+        mfl_group_destroy(all);
+    }
+}
+
 static void expect_zeroed(rank *self, const void *memory, size_t bytes) {
     buffers_reset(self);
     buffer *copy = buffer_take(self, &self->private_memory, "allocation", MFL_U8, bytes, 0);
@@ -124,6 +134,7 @@ const scenario object_scenarios[] = {
     {"objects/groups-by-list", listed_groups_come_and_go, BOTH_BACK_ENDS, .size = 3},
     {"objects/groups-by-list-at-once", listed_groups_come_and_go, CPU_THREADS, 3,
      .origin = MESH_ALL_AT_ONCE},
+    {"objects/many-groups", many_groups_in_a_row, CPU_PROCESSES, .size = 4},
     {"objects/allocations", allocations_come_and_go, BOTH_BACK_ENDS, 3, .mesh_memory = true},
     {"objects/different-allocations", ranks_use_different_allocations, BOTH_BACK_ENDS, 3,
      .mesh_memory = true},

@@ -37,15 +37,19 @@ static mfl_status pack_blocks(const mfl_exchange *exchange) {
     const mfl_members *members = exchange->link->members;
     const size_t row = uneven->row_length * mfl_element_bytes(uneven->dtype);
     size_t rows = 0;
+    for (int peer = 0; peer < exchange->size; peer++)
+        rows += manifest_from(exchange, peer)->block.bytes / row;
+    if (rows > uneven->dst_capacity)
+        return mfl_job_fail(members->job,
+                            mfl_fail_capacity(members->job->rank, uneven->dst_capacity, rows,
+                                              &exchange->call->signature, exchange->link->calls,
+                                              members->name));
+    rows = 0;
     for (int peer = 0; peer < exchange->size; peer++) {
         uneven->packed_offsets[peer] = rows;
         rows += uneven->packed_counts[peer] = manifest_from(exchange, peer)->block.bytes / row;
     }
-    if (rows <= uneven->dst_capacity)
-        return MFL_OK;
-    return mfl_job_fail(members->job, mfl_fail_capacity(members->job->rank, uneven->dst_capacity,
-                                                        rows, &exchange->call->signature,
-                                                        exchange->link->calls, members->name));
+    return MFL_OK;
 }
 
 static mfl_status read_manifests(mfl_exchange *exchange, size_t *longest) {

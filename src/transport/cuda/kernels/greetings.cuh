@@ -60,11 +60,15 @@ struct PlainGreeting {
     }
 };
 
-/* A greeting needs no fence before it, though it may hand over buffers and frees the other set of
- * packets: all that it vouches for was done by kernels that have ended. */
+/* A greeting hands over buffers and frees the other set of packets. All that it vouches for was
+ * done by kernels that have ended, to this GPU's own memory, which peers reach through its L2
+ * cache; so it needs no fence. Packets zeroed in host memory may still be on their way, and there
+ * it has one. */
 template <class Words>
 __device__ void post_greetings(const ThreadGroup &team, const Ticket &ticket, Words word_for) {
     const mfl_gpu_group &group = ticket.call.group;
+    if (group.through_host && team.rank() < group.size * greeting_words)
+        system_fence();
 #pragma unroll 1
     for (int i = team.rank(); i < group.size * greeting_words; i += team.size()) {
         const int peer = i / greeting_words;

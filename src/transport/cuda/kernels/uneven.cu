@@ -29,6 +29,15 @@ struct Uneven : Launch<1> {
 
 constexpr int few_ranks = 8;
 
+/* By the thread of each peer; only the greeter's write. */
+template <int Ranks>
+__device__ void report_packed(const Uneven<Ranks> &call, int peer, size_t count, size_t offset) {
+    if (is_greeter() && call.packed_counts)
+        call.packed_counts[peer] = count;
+    if (is_greeter() && call.packed_offsets)
+        call.packed_offsets[peer] = offset;
+}
+
 /* The kernel's shared memory, and what the block does to fill it. */
 template <int Ranks>
 struct Plan {
@@ -98,11 +107,8 @@ struct Plan {
             ok = total <= call.receiving.capacity ||
                  give_up(ticket.watch(), MFL_CAUSE_CAPACITY, peer, total, call.receiving.capacity,
                          ticket);
-            /* After a failure, whatever follows in the stream finds nothing to work on. */
-            if (is_greeter())
-                call.packed_counts[peer] = ok ? count : 0;
-            if (is_greeter() && call.packed_offsets)
-                call.packed_offsets[peer] = ok ? start : 0;
+            if (ok)
+                report_packed(call, peer, count, start);
         }
         return ThreadGroup::block().all(ok);
     }
@@ -186,8 +192,11 @@ __global__ void __launch_bounds__(MFL_GPU_THREADS, 2)
     const ThreadGroup block = ThreadGroup::block();
     const mfl_gpu_group &group = call.group;
     const bool has_peer = block.rank() < group.size;
-    if (has_peer)
+    if (has_peer) {
         plan.load(call, block.rank());
+        report_packed(call, block.rank(), 0,
+                      0); /* so that after a failure, later kernels stay in bounds */
+    }
     if (call.on_device)
         block.sync();
     if (!block.all(ticket.sound && (!has_peer || plan.place(call, ticket, block.rank()))))
