@@ -19,6 +19,13 @@ public:
         return within_block(Scope::warps, count * warp_threads);
     }
 
+    /* Half a block of an even number of warps. Since the barriers, 1 and 2, are known when it is
+     * compiled, the kernel does not reserve all 16 as it does for `warps`, which can limit how many
+     * blocks fit on a multiprocessor. */
+    __device__ static ThreadGroup half_block() {
+        return within_block(Scope::half, threads_in_block() / 2);
+    }
+
     __device__ static ThreadGroup block() {
         return {Scope::block, thread_in_block(), threads_in_block(), block_in_grid(),
                 blocks_in_grid()};
@@ -75,8 +82,10 @@ public:
             __syncwarp();
         else if (scope_ == Scope::cluster)
             sync_cluster();
+        else if (scope_ == Scope::half)
+            thread_in_block() < size_ ? sync_at(1, size_) : sync_at(2, size_);
         else
-            asm volatile("barrier.sync %0, %1;" : : "r"(barrier()), "r"(size_) : "memory");
+            sync_at(barrier(), size_);
     }
 
     /* A barrier that tells everyone whether all came with `true`. */
@@ -85,11 +94,13 @@ public:
             __syncwarp();
             return __all_sync(~0U, vote);
         }
+        if (scope_ == Scope::half)
+            return thread_in_block() < size_ ? all_at(1, size_, vote) : all_at(2, size_, vote);
         return scope_ == Scope::cluster ? all_in_cluster(vote) : all_at(barrier(), size_, vote);
     }
 
 private:
-    enum class Scope { warp, warps, block, cluster };
+    enum class Scope { warp, warps, half, block, cluster };
 
     __device__ ThreadGroup(Scope scope, int rank, int size, int index, int count)
         : scope_(scope), rank_(rank), size_(size), index_(index), count_(count) {}
@@ -122,6 +133,10 @@ private:
 
     __device__ int barrier() const {
         return scope_ == Scope::warps ? thread_in_block() / size_ + 1 : 0;
+    }
+
+    __device__ static void sync_at(int barrier, int threads) {
+        asm volatile("barrier.sync %0, %1;" : : "r"(barrier), "r"(threads) : "memory");
     }
 
     __device__ static bool all_at(int barrier, int threads, bool vote) {

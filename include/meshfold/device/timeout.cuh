@@ -96,12 +96,13 @@ public:
             return false;
         }
         /* A peer seen gone has done all it will; it is lost only if a later poll still fails. */
-        const bool lost = gone == peer;
+        const bool lost = peer >= 0 && gone == peer;
         const uint64_t length = timeout.start ? timeout.length : watch->timeout;
         if (lost || (length && now > start && now - start >= length))
             return give_up(watch, lost ? MFL_CAUSE_PEER_LOST : MFL_CAUSE_TIMEOUT, peer, 0, length,
                            describe);
-        if (load_relaxed(&watch->presence[watch->ranks[peer]]) >= watch->gone_from)
+        if (peer >= 0 && peer < watch->size &&
+            load_relaxed(&watch->presence[watch->ranks[peer]]) >= watch->gone_from)
             gone = peer;
         return true;
     }

@@ -59,9 +59,7 @@ public:
 
     LaneState &state;
 
-    __device__ static ThreadGroup team() {
-        return ThreadGroup::warps(blockDim.x / (MFL_GPU_TEAMS * warp_threads));
-    }
+    __device__ static ThreadGroup team() { return ThreadGroup::half_block(); }
     /* Consecutive lanes are in different blocks, so that a short message spreads over the chip. */
     __device__ uint32_t index() const { return team_in_block() * blocks + blockIdx.x; }
     __device__ uint32_t count() const { return MFL_GPU_TEAMS * blocks; }
