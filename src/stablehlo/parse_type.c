@@ -2,13 +2,13 @@
 #include "stablehlo/parser.h"
 
 static bool find_element_type(hlo_text text, mfl_dtype *dtype) {
-    static const char *const names[MFL_DTYPE_COUNT] = {
+    static const char *const names[] = {
         [MFL_BOOL] = "i1",  [MFL_I8] = "i8",   [MFL_U8] = "ui8",    [MFL_I16] = "i16",
         [MFL_U16] = "ui16", [MFL_I32] = "i32", [MFL_U32] = "ui32",  [MFL_I64] = "i64",
         [MFL_U64] = "ui64", [MFL_F16] = "f16", [MFL_BF16] = "bf16", [MFL_F32] = "f32",
         [MFL_F64] = "f64",
     };
-    for (int i = 0; i < MFL_DTYPE_COUNT; i++)
+    for (size_t i = 0; i < MFL_COUNT_OF(names); i++)
         if (hlo_text_is(text, names[i])) {
             *dtype = (mfl_dtype)i;
             return true;

@@ -14,6 +14,7 @@ typedef struct mfl_port_settings {
     int gpu; /* -1 on the CPU */
     int max_blocks;
     bool trap;
+    bool shares_gpu;     /* with a rank in another process */
     bool has_clusters;   /* the GPU can launch thread block clusters */
     bool through_host;   /* ranks exchange through pinned host memory */
     uint64_t first_step; /* where counters start, so that tests can make them wrap */

@@ -88,6 +88,7 @@ typedef struct mfl_gpu_watch {
     mfl_gpu_fault *fault;
     uint32_t gone_from; /* the least presence of a rank that will do no more */
     bool trap;
+    bool shares_gpu; /* with a rank in another process */
     uint64_t timeout, first_step;
     int size;
     uint8_t ranks[MFL_MAX_RANKS];

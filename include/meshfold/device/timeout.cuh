@@ -39,8 +39,16 @@ static __device__ __noinline__ void announce_failure(const mfl_gpu_watch *watch,
     }
     system_fence(); /* no kernel returns, and is found finished, ahead of the alarm */
     store_relaxed(&watch->breaker->open, 1);
-    if (watch->trap && !load_relaxed(watch->aborted))
+    if (!watch->trap || load_relaxed(watch->aborted))
+        return;
+    /* When two processes trap at once on one GPU, the driver can miss one, which then waits for
+     * ever. It misses no invalid access, and that ends the context as well. */
+    if (watch->shares_gpu) {
+        store_relaxed(static_cast<uint32_t *>(nullptr), 0);
+        system_fence();
+    } else {
         __trap();
+    }
 }
 
 /* Fails the mesh. `describe` fills in the fault's call. Returns false, to be passed on. */

@@ -62,6 +62,11 @@ mfl_status mfl_cuda_agree_on_settings(const mfl_members *everyone, int gpu_count
     card cards[MFL_MAX_RANKS];
     MFL_TRY(describe_card(settings->gpu, &ours));
     MFL_TRY(mfl_members_gather(everyone, &ours, sizeof ours, cards));
+    const mfl_seat *seats = everyone->job->board->seats;
+    for (int rank = 0; rank < everyone->size; rank++)
+        settings->shares_gpu |=
+            same_card(&ours, &cards[rank]) &&
+            seats[rank].profile.process != seats[everyone->rank].profile.process;
     settings->has_clusters = ours.has_clusters;
     settings->max_blocks = blocks_for(cards, everyone->size);
 

@@ -55,7 +55,6 @@ typedef struct mfl_gpu_group {
     uint32_t channel_chunk;
     uint32_t packets_at, signals_at, pipe_ends_at, pipe_slots_at, channels_at;
     bool through_host; /* the segments are pinned host memory */
-    uint32_t x_flags;
 } mfl_gpu_group;
 
 typedef struct mfl_gpu_operand {

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/setting.h"
 #include "transport/cuda/kernels/kernels.h"
 #include "transport/cuda/port.h"
 
@@ -31,14 +30,9 @@ static size_t lay_out(mfl_gpu_group *group) {
     const size_t channels = size * group->blocks;
     const size_t sets = 2;
     const size_t with_flags = 2;
-    uint64_t x_packets = group->through_host ? HOST_PACKET_BYTES : PACKET_BYTES,
-             x_chunk = PIPE_CHUNK, x_flags = 0;
-    mfl_setting_u64("X_FLAGS", 0, UINT64_MAX, &x_flags);
-    group->x_flags = (uint32_t)x_flags;
-    mfl_setting_u64("X_PACKETS", 0, UINT64_MAX, &x_packets);
-    mfl_setting_u64("X_CHUNK", 0, UINT64_MAX, &x_chunk);
-    group->packet_limit = chunk_within(x_packets, mfl_max(size - 1, 1), x_packets);
-    group->pipe_chunk = chunk_within(PIPES_BUDGET, pipes * MFL_GPU_SLOTS * 2, x_chunk);
+    const size_t packet_bytes = group->through_host ? HOST_PACKET_BYTES : PACKET_BYTES;
+    group->packet_limit = chunk_within(packet_bytes, mfl_max(size - 1, 1), packet_bytes);
+    group->pipe_chunk = chunk_within(PIPES_BUDGET, pipes * MFL_GPU_SLOTS * 2, PIPE_CHUNK);
     group->channel_chunk = chunk_within(CHANNELS_BUDGET, channels * MFL_GPU_SLOTS, CHANNEL_CHUNK);
 
     size_t end = sets * size * with_flags * sizeof(mfl_gpu_greeting);
@@ -66,6 +60,7 @@ static mfl_gpu_watch watch_of(const mfl_cuda_link *link) {
         .gone_from = MFL_LEFT,
         .trap = port->settings.trap,
         .size = link->members->size,
+        .shares_gpu = port->settings.shares_gpu,
         .timeout = port->job->timeout,
         .first_step = port->settings.first_step,
     };

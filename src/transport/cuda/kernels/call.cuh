@@ -36,12 +36,8 @@ cudaError_t launch(Kernel<Capacity> kernel, const mfl_gpu_call &call,
                    cudaStream_t stream) {
     Launch<Capacity> arguments = {call, {}};
     std::copy_n(operands, call.operand_count, arguments.operands);
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t shape = {dim3(blocks), dim3(threads), 0,
-                                      stream,       &early,        call.group.x_flags & 1};
-    return cudaLaunchKernelEx(&shape, kernel, arguments);
+    void *pointer = &arguments;
+    return cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), &pointer, 0, stream);
 }
 
 struct KernelSizes {
@@ -92,27 +88,17 @@ __device__ inline void assume_full_blocks() {
 /* A launch's place in its group's order of calls. */
 class Ticket {
 public:
-    __device__ explicit Ticket(const mfl_gpu_call &call) : call(call) {
-#if __CUDA_ARCH__ >= 900
-        asm volatile("griddepcontrol.wait;" ::: "memory");
-        if (call.group.x_flags & 2)
-            asm volatile("griddepcontrol.launch_dependents;");
-#endif
-        number = load_relaxed(&call.group.home->ticket) >> MFL_GPU_TICKET_SHIFT;
-        sound = is_sound(call.group.breaker);
-    }
+    __device__ explicit Ticket(const mfl_gpu_call &call)
+        : call(call), number(load_relaxed(&call.group.home->ticket) >> MFL_GPU_TICKET_SHIFT),
+          sound(is_sound(call.group.breaker)) {}
 
     const mfl_gpu_call &call;
     uint64_t number;
     bool sound; /* the mesh had not failed before this launch */
 
-    __device__ uint32_t set() const {
-        return number & 1;
-    }
+    __device__ uint32_t set() const { return number & 1; }
     /* Never 0, which is what fresh and used packets hold, and never the same as two calls ago. */
-    __device__ uint32_t flag() const {
-        return static_cast<uint32_t>(number) | 0x80000000U;
-    }
+    __device__ uint32_t flag() const { return static_cast<uint32_t>(number) | 0x80000000U; }
 
     /* Once in each block, after a barrier behind all its threads' reads of the ticket. */
     __device__ void give_back() const {
@@ -121,12 +107,8 @@ public:
                         blockIdx.x ? 1 : (1U << MFL_GPU_TICKET_SHIFT) - (gridDim.x - 1));
     }
 
-    __device__ const mfl_gpu_watch *watch() const {
-        return &call.group.home->watch;
-    }
-    __device__ Timeout timeout() const {
-        return {watch(), 0, 0};
-    }
+    __device__ const mfl_gpu_watch *watch() const { return &call.group.home->watch; }
+    __device__ Timeout timeout() const { return {watch(), 0, 0}; }
 
     template <class Condition>
     __device__ bool poll_until(int peer, Condition arrived) const {

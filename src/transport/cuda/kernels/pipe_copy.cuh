@@ -24,8 +24,7 @@ public:
         const int count = route_count(call);
         const int index = Lane::team().rank();
         const bool staged = carriage == Carriage::staged;
-        const uint32_t most =
-            staged ? (call.group.x_flags & 8 ? 1 : 2) * call.group.pipe_chunk : direct_chunk;
+        const uint32_t most = staged ? 2 * call.group.pipe_chunk : direct_chunk;
         if (index < count) {
             const Route &route = routes[index];
             lane.open(route.to, lane.chunks_in(route.sent.bytes, most), route.from,

@@ -158,7 +158,7 @@ public:
         constexpr uint32_t line = 128;
         static_assert(tile_bytes <= warp_threads * line);
         __syncwarp();
-        if (!(group().x_flags & 4) && !group().through_host && thread_in_warp() * line < bytes)
+        if (!group().through_host && thread_in_warp() * line < bytes)
             asm volatile("discard.global.L2 [%0], 128;"
                          :
                          : "l"(slot + thread_in_warp() * line)
