@@ -102,7 +102,9 @@ static int run_rounds(contest *self, rig *bench, const workload *workloads, peer
                 CLI_TRY(variant_begin(way, bench, work, &sides[own]));
                 entered[own++] = way;
             }
-        const int count = own + (self->with_peer ? list_sides(peer, work, sides + own) : 0);
+        int count = own + (self->with_peer ? list_sides(peer, work, sides + own) : 0);
+        if (count > own && sides[count - 1].mesh_buffers && !bench->mesh_buffers)
+            count--; /* the peer gets special buffers only when Meshfold does */
         if (self->with_peer && count == own)
             return cli_error(CLI_USAGE, "no peer for %s of %zu bytes", operation, work->bytes);
 

@@ -123,9 +123,13 @@ static int call_nccl(void *context, const workload *work, const void *src, void 
 
 static int list_sides(void *peer, const workload *work, side sides[MAX_PEER_SIDES]) {
     sides[0] = (side){.name = "peer", .call = call_nccl, .context = peer};
-    return work->operation == ALL_REDUCE || work->operation == REDUCE_SCATTER ||
-           work->operation == ALL_GATHER || work->operation == ALL_TO_ALL ||
-           workload_is_uneven(work);
+    /* These come from cuMemCreate, so NCCL can register them when a graph is captured. */
+    sides[1] =
+        (side){.name = "peer-alloc", .call = call_nccl, .context = peer, .mesh_buffers = true};
+    const bool has_it = work->operation == ALL_REDUCE || work->operation == REDUCE_SCATTER ||
+                        work->operation == ALL_GATHER || work->operation == ALL_TO_ALL ||
+                        workload_is_uneven(work);
+    return has_it ? 2 : 0;
 }
 
 /* A failure just ends the process: NCCL's clean-up would wait for the other ranks. */

@@ -120,7 +120,7 @@ MFL_API mfl_status mfl_options_set_timeout(mfl_options *options, double seconds)
 MFL_API mfl_status mfl_options_set_gpu(mfl_options *options, int ordinal);
 
 /* The most thread blocks that one call uses, from 2 to 32; the mesh takes the lowest of its ranks'
- * values. Default: 32, or fewer where ranks share a GPU. */
+ * values. Default: MESHFOLD_MAX_BLOCKS, or 32. Ranks that share a GPU may get fewer. */
 MFL_API mfl_status mfl_options_set_max_blocks(mfl_options *options, int blocks);
 
 /* Whether a kernel that fails traps after recording why, so that the next synchronisation fails
@@ -253,7 +253,7 @@ MFL_API mfl_status mfl_all_to_all_v(mfl_group *group, const void *src, const siz
                                     const size_t *recv_counts, const size_t *recv_offsets,
                                     mfl_dtype dtype, void *stream);
 
-/* An all-to-all-v in its general form. Start from `{sizeof(mfl_uneven)}`; 0 is every default. */
+/* An all-to-all-v in its general form. Fields that have a default can be left 0. */
 typedef struct mfl_uneven {
     size_t struct_size; /* sizeof(mfl_uneven) */
     const void *src;
@@ -278,17 +278,19 @@ typedef struct mfl_uneven {
     size_t *packed_counts, *packed_offsets;
 
     /* The kernel's shape; ignored on the CPU. */
-    int blocks;       /* the same on every rank, from 2 to the mesh's limit, which is the default */
-    int threads;      /* a multiple of 64, from twice the group's size to 512, the default */
-    int cluster_size; /* 2, 4 or 8 launches clusters, spread over the GPU, from sm_90; 1 does not */
+    int blocks;  /* the same on every rank, from 2 to the mesh's limit, which is the default */
+    int threads; /* a multiple of 64, from twice the group's size to 512, the default */
+    /* From sm_90: 2, 4 or 8 blocks to a cluster, spread over the GPU, or 1 for no clusters.
+     * Default: 2 where the launch has all its blocks and they are an even number. */
+    int cluster_size;
 } mfl_uneven;
 
 /* An all-to-all-v whose counts may be on the device, or known to the senders alone.
  *
  * Errors: counts that disagree, and more rows than dst_capacity arriving in the packed form, are
  *         MFL_MISMATCH. A block beyond its buffer is MFL_INVALID; if only the device can see that,
- *         it fails the mesh. Even after a failure, packed counts that a kernel has written add up
- * to no more than dst_capacity. */
+ *         it fails the mesh. Even then, the packed counts that a kernel leaves are within
+ *         dst_capacity. */
 MFL_API mfl_status mfl_all_to_all_uneven(mfl_group *group, const mfl_uneven *exchange,
                                          void *stream);
 

@@ -62,7 +62,7 @@ static mfl_status check_host_counts(const mfl_group *group, side given, mfl_dtyp
         if (count && (count > given.capacity || offset > given.capacity - count))
             return mfl_fail(
                 MFL_INVALID,
-                "%s_counts[%d] is %zu and %s_offsets[%d] is %zu, but %s holds no more than %zu",
+                "%s_counts[%d] is %zu and %s_offsets[%d] is %zu, but %s_capacity is %zu",
                 given.prefix, peer, count, given.prefix, peer, offset, given.buffer_name,
                 given.capacity);
         given.spare_offsets[peer] = offset;
@@ -136,6 +136,8 @@ static mfl_status describe_blocks(mfl_group *group, mfl_call *call, completed *w
     call->operands = &work->buffers;
     call->operand_count = call->signature.operand_count = 1;
     call->uneven = uneven;
+    if (!group->mesh->settings.has_clusters)
+        work->uneven.cluster_size = 1;
     call->signature.dtype = (uint8_t)uneven->dtype;
     call->signature.count = uneven->packed_counts ? uneven->row_length : 0;
 
@@ -245,8 +247,6 @@ static mfl_status describe_general(mfl_group *group, mfl_call *call, void *argum
         uneven->counts_on_device = false; /* a CPU mesh's device is the host */
     } else {
         MFL_TRY(check_kernel_shape(group, uneven));
-        if (!group->mesh->settings.has_clusters)
-            uneven->cluster_size = 1;
         if (uneven->blocks != group->mesh->settings.max_blocks)
             call->signature.root = (uint8_t)uneven->blocks;
     }

@@ -11,7 +11,7 @@ enum { DEFAULT_TIMEOUT = 600, LEAST_BLOCKS = 2, MOST_BLOCKS = 32 };
 static const mfl_options defaults = {
     .device = MFL_DEVICE_CPU,
     .timeout = -1,
-    .port = {.gpu = -1, .max_blocks = MOST_BLOCKS},
+    .port = {.gpu = -1},
 };
 
 static mfl_status require(const mfl_options *options) {
@@ -99,6 +99,11 @@ mfl_status mfl_options_resolve(const mfl_options *given, mfl_options *resolved) 
     }
     if (resolved->device == MFL_DEVICE_CPU)
         resolved->port.gpu = -1;
+    if (!resolved->port.max_blocks) {
+        resolved->port.max_blocks = MOST_BLOCKS;
+        MFL_TRY(mfl_setting_int("MESHFOLD_MAX_BLOCKS", LEAST_BLOCKS, MOST_BLOCKS,
+                                &resolved->port.max_blocks));
+    }
     int peer_access = 1;
     MFL_TRY(mfl_setting_int("MESHFOLD_PEER_ACCESS", 0, 1, &peer_access));
     resolved->port.through_host = !peer_access;

@@ -52,8 +52,8 @@ static mfl_status read_axis(const char **cursor, mfl_shape *shape) {
     char *end = NULL;
     const long size = **cursor == '=' ? strtol(*cursor + 1, &end, 10) : 0;
     if (size < 1 || size > MFL_MAX_RANKS)
-        return mfl_fail(MFL_INVALID, "axis \"%s\" needs a size from 1 to %d, as in \"%s=2\"", name,
-                        MFL_MAX_RANKS, name);
+        return mfl_fail(MFL_INVALID, "axis \"%s\" needs a size from 1 to %d, as in \"x=2,y=4\"",
+                        name, MFL_MAX_RANKS);
     shape->axes[shape->axis_count++].size = (int)size;
     *cursor = skip_blanks(end);
     return MFL_OK;

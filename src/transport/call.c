@@ -114,9 +114,13 @@ mfl_status mfl_fail_signatures(int rank, const mfl_signature *ours, int peer,
                                const mfl_signature *theirs, uint64_t number, const char *group) {
     mfl_phrase place = {""};
     append_place(&place, ours->kind, number, group);
-    return mfl_fail(MFL_MISMATCH, "ranks disagree on %s: rank %d called %s, but rank %d called %s",
-                    place.text, rank, mfl_describe_signature(ours).text, peer,
-                    mfl_describe_signature(theirs).text);
+    const bool pairs_differ =
+        ours->kind == theirs->kind && ours->pairs_digest != theirs->pairs_digest;
+    return mfl_fail(MFL_MISMATCH,
+                    "ranks disagree on %s: rank %d called %s, but rank %d called %s%s", place.text,
+                    rank, mfl_describe_signature(ours).text, peer,
+                    mfl_describe_signature(theirs).text,
+                    pairs_differ ? "; every rank passes all the pairs" : "");
 }
 
 mfl_status mfl_fail_counts(int receiver, size_t expected_bytes, int sender, size_t sent_bytes,

@@ -5,7 +5,7 @@
 static mfl_offer offer_for(const mfl_cuda_link *link, const mfl_call *call) {
     const mfl_kind kind = call->signature.kind;
     if (link->port->settings.through_host ||
-        (call->bytes <= link->group.packet_limit && !call->uneven))
+        (call->bytes <= mfl_gpu_small_bytes(&link->group, kind) && !call->uneven))
         return (mfl_offer){0};
     /* Peers write dst, unless only this rank knows where things go; and a reduction reads src. */
     const int sides = kind == MFL_CALL_REDUCE_SCATTER || call->uneven ? MFL_SRC
@@ -33,7 +33,8 @@ static mfl_status launch_operands(const mfl_call *call, mfl_gpu_call *next, cuda
             };
             next->bytes = operands[i].start + operands[i].bytes;
         }
-        const bool is_small = next->bytes <= next->group.packet_limit;
+        const bool is_small =
+            next->bytes <= mfl_gpu_small_bytes(&next->group, call->signature.kind);
         mfl_gpu_launcher *launch = is_small ? mfl_gpu_launch_packets
                                    : mfl_kind_reduces(call->signature.kind)
                                        ? mfl_gpu_launch_pipe_reduce

@@ -86,6 +86,13 @@ typedef struct mfl_gpu_transfer {
     bool is_send;
 } mfl_gpu_transfer;
 
+/* Up to this size a block goes by packets. They serve an all-reduce or a reduce for longer, because
+ * those take the pipes two fences where the others take one. */
+MFL_INLINE size_t mfl_gpu_small_bytes(const mfl_gpu_group *group, mfl_kind kind) {
+    const bool gathers_results = kind == MFL_CALL_ALL_REDUCE || kind == MFL_CALL_REDUCE;
+    return gathers_results ? group->packet_limit : group->packet_limit / 2;
+}
+
 MFL_INLINE size_t mfl_gpu_channel_lane_bytes(uint32_t chunk) {
     return sizeof(mfl_gpu_channel_end) + (size_t)MFL_GPU_SLOTS * chunk;
 }

@@ -23,6 +23,12 @@ static uint32_t chunk_within(size_t budget, size_t chunks, size_t most) {
     return (uint32_t)mfl_round_down(mfl_min(budget / chunks, most), 256);
 }
 
+/* A rank with few pipes can afford larger chunks for the same room in the cache. */
+static size_t pipe_chunk_for(size_t pipes) {
+    const size_t usual_pipes = 256;
+    return PIPE_CHUNK * (pipes <= usual_pipes / 4 ? 4 : pipes <= usual_pipes / 2 ? 2 : 1);
+}
+
 /* Returns the bytes of a segment. */
 static size_t lay_out(mfl_gpu_group *group) {
     const size_t size = group->size;
@@ -32,7 +38,8 @@ static size_t lay_out(mfl_gpu_group *group) {
     const size_t with_flags = 2;
     const size_t packet_bytes = group->through_host ? HOST_PACKET_BYTES : PACKET_BYTES;
     group->packet_limit = chunk_within(packet_bytes, mfl_max(size - 1, 1), packet_bytes);
-    group->pipe_chunk = chunk_within(PIPES_BUDGET, pipes * MFL_GPU_SLOTS * 2, PIPE_CHUNK);
+    group->pipe_chunk =
+        chunk_within(PIPES_BUDGET, pipes * MFL_GPU_SLOTS * 2, pipe_chunk_for(pipes));
     group->channel_chunk = chunk_within(CHANNELS_BUDGET, channels * MFL_GPU_SLOTS, CHANNEL_CHUNK);
 
     size_t end = sets * size * with_flags * sizeof(mfl_gpu_greeting);

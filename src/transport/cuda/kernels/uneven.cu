@@ -21,6 +21,7 @@ struct Uneven : Launch<1> {
     size_t *packed_counts, *packed_offsets;
     size_t row_bytes;
     uint32_t blocks;
+    uint32_t small_bytes; /* the largest block that goes by packets */
     bool on_device;
     struct {
         mfl_span sent, received;
@@ -38,11 +39,57 @@ __device__ void report_packed(const Uneven<Ranks> &call, int peer, size_t count,
         call.packed_offsets[peer] = offset;
 }
 
-/* The kernel's shared memory, and what the block does to fill it. */
+/* How the blocks divide between packets and pipes. */
+struct Extent {
+    uint32_t words; /* of the longest small block */
+    bool has_large;
+};
+
+/* The kernel's shared memory, and what the block does to fill it. Until the first packet leaves,
+ * every instruction adds to the call's latency, so whatever can be is done by a thread for each
+ * peer. */
 template <int Ranks>
 struct Plan {
-    Route routes[MFL_MAX_RANKS];                           /* in bytes */
     mfl_span sent[MFL_MAX_RANKS], received[MFL_MAX_RANKS]; /* in rows, as stated */
+    Route routes[MFL_MAX_RANKS];                           /* in bytes */
+    Route small_routes[MFL_MAX_RANKS];                     /* the same, without the large blocks */
+    Extent extents[MFL_MAX_RANKS];
+    uint64_t balances[MFL_MAX_RANKS];
+
+    __device__ void set_route(const Uneven<Ranks> &call, int peer, Route route) {
+        routes[peer] = route;
+        const bool sends_large = route.sent.bytes > call.small_bytes;
+        const bool receives_large = route.received.bytes > call.small_bytes;
+        route.sent.bytes = sends_large ? 0 : route.sent.bytes;
+        route.received.bytes = receives_large ? 0 : route.received.bytes;
+        small_routes[peer] = route;
+        extents[peer] = {max(words_in(route.sent.bytes), words_in(route.received.bytes)),
+                         sends_large || receives_large};
+    }
+
+    __device__ Extent extent(int size) const {
+        Extent all = {0, false};
+#pragma unroll 4
+        for (int peer = 0; peer < size; peer++)
+            all = {max(all.words, extents[peer].words),
+                   static_cast<bool>(all.has_large | extents[peer].has_large)};
+        return all;
+    }
+
+    /* By the whole block: leaves only the large blocks in `routes`, and returns the longest. */
+    __device__ size_t keep_large(int size) {
+        if (const int peer = threadIdx.x; peer < size) {
+            routes[peer].sent.bytes -= small_routes[peer].sent.bytes;
+            routes[peer].received.bytes -= small_routes[peer].received.bytes;
+        }
+        ThreadGroup::block().sync();
+        size_t longest = 0;
+#pragma unroll 1
+        for (int peer = 0; peer < size; peer++)
+            longest =
+                mfl_max(longest, mfl_max(routes[peer].sent.bytes, routes[peer].received.bytes));
+        return longest;
+    }
 
     /* By the thread of each peer. All loads are issued before any is used. */
     __device__ void load(const Uneven<Ranks> &call, int peer) {
@@ -69,24 +116,40 @@ struct Plan {
 
     /* By the thread of each peer, once all have loaded. */
     __device__ bool place(const Uneven<Ranks> &call, const Ticket &ticket, int peer) {
-        const auto in_bytes = [&](const mfl_span *blocks, const Side &side, mfl_gpu_cause cause,
-                                  mfl_span &out) {
-            const size_t count = blocks[peer].bytes;
-            const size_t offset =
-                call.on_device && !side.offsets ? start_of(blocks, peer) : blocks[peer].offset;
-            out = {offset * call.row_bytes, count * call.row_bytes};
-            return count == 0 || (count <= side.capacity && offset <= side.capacity - count) ||
-                   give_up(ticket.watch(), cause, peer, offset + count, side.capacity, ticket);
+        const auto in_rows = [&](const mfl_span *blocks, const Side &side) {
+            return mfl_span{call.on_device && side.counts && !side.offsets ? start_of(blocks, peer)
+                                                                           : blocks[peer].offset,
+                            blocks[peer].bytes};
         };
-        Route &route = routes[peer];
-        route.to = route.from = peer;
-        return in_bytes(sent, call.sending, MFL_CAUSE_SRC_BOUNDS, route.sent) &&
-               in_bytes(received, call.receiving, MFL_CAUSE_DST_BOUNDS, route.received) &&
-               /* The own block is copied without waiting for the greetings that compare counts. */
-               (peer != call.group.rank || call.packed_counts ||
-                route.sent.bytes == route.received.bytes ||
-                give_up(ticket.watch(), MFL_CAUSE_COUNTS, peer, route.sent.bytes,
-                        route.received.bytes, ticket));
+        const auto fits = [](mfl_span rows, const Side &side) {
+            return rows.bytes == 0 ||
+                   (rows.bytes <= side.capacity && rows.offset <= side.capacity - rows.bytes);
+        };
+        const mfl_span out = in_rows(sent, call.sending);
+        const mfl_span in = in_rows(received, call.receiving);
+        const Route route = {peer,
+                             peer,
+                             {out.offset * call.row_bytes, out.bytes * call.row_bytes},
+                             {in.offset * call.row_bytes, in.bytes * call.row_bytes}};
+        set_route(call, peer, route);
+        if (is_greeter())
+            balances[peer] = mfl_block_hash(call.group.rank, peer, route.sent.bytes) -
+                             mfl_block_hash(peer, call.group.rank, route.received.bytes);
+
+        /* The own block is copied without waiting for the greetings that compare counts. */
+        const bool own_agrees =
+            peer != call.group.rank || call.packed_counts || out.bytes == in.bytes;
+        if (__builtin_expect(fits(out, call.sending) && fits(in, call.receiving) && own_agrees,
+                             true))
+            return true;
+        if (!fits(out, call.sending))
+            return give_up(ticket.watch(), MFL_CAUSE_SRC_BOUNDS, peer, out.offset + out.bytes,
+                           call.sending.capacity, ticket);
+        if (!fits(in, call.receiving))
+            return give_up(ticket.watch(), MFL_CAUSE_DST_BOUNDS, peer, in.offset + in.bytes,
+                           call.receiving.capacity, ticket);
+        return give_up(ticket.watch(), MFL_CAUSE_COUNTS, peer, route.sent.bytes,
+                       route.received.bytes, ticket);
     }
 
     /* By the whole block: expects just what is sent, one block after another. */
@@ -97,13 +160,15 @@ struct Plan {
         if (peer < call.group.size) {
             size_t start = 0;
             size_t total = 0;
-#pragma unroll 1
+#pragma unroll 4
             for (int sender = 0; sender < call.group.size; sender++) {
                 start = sender == peer ? total : start;
                 total += greetings.of[sender].sent_rows;
             }
             const size_t count = greetings.of[peer].sent_rows;
-            routes[peer].received = {start * call.row_bytes, count * call.row_bytes};
+            set_route(
+                call, peer,
+                {peer, peer, routes[peer].sent, {start * call.row_bytes, count * call.row_bytes}});
             ok = total <= call.receiving.capacity ||
                  give_up(ticket.watch(), MFL_CAUSE_CAPACITY, peer, total, call.receiving.capacity,
                          ticket);
@@ -113,24 +178,19 @@ struct Plan {
         return ThreadGroup::block().all(ok);
     }
 
+    /* Chooses among words that are all worked out, so that a warp's threads stay together. */
     __device__ uint64_t greeting_word(const Uneven<Ranks> &call, int peer, int word) const {
-        switch (word * sizeof(uint64_t)) {
-        case offsetof(mfl_gpu_greeting, offer.src):
-            return call.offer.src + routes[peer].sent.offset;
-        case offsetof(mfl_gpu_greeting, sent_bytes): return routes[peer].sent.bytes;
-        case offsetof(mfl_gpu_greeting, balance):
-            return call.packed_counts ? sent[peer].bytes : balance(call);
-        default: return PlainGreeting{call}(peer, word);
-        }
-    }
-
-    __device__ uint64_t balance(const Uneven<Ranks> &call) const {
-        uint64_t sum = 0;
-#pragma unroll 1
-        for (int peer = 0; peer < call.group.size; peer++)
-            sum += mfl_block_hash(call.group.rank, peer, routes[peer].sent.bytes) -
-                   mfl_block_hash(peer, call.group.rank, routes[peer].received.bytes);
-        return sum;
+        uint64_t balance = 0;
+#pragma unroll 4
+        for (int other = 0; other < call.group.size; other++)
+            balance += balances[other];
+        const mfl_span block = routes[peer].sent;
+        const uint64_t last = call.packed_counts ? sent[peer].bytes : balance;
+        const size_t at = word * sizeof(uint64_t);
+        return PlainGreeting{call}(peer, word) +
+               (at == offsetof(mfl_gpu_greeting, offer.src) ? block.offset : 0) +
+               (at == offsetof(mfl_gpu_greeting, sent_bytes) ? block.bytes : 0) +
+               (at == offsetof(mfl_gpu_greeting, balance) ? last : 0);
     }
 
     /* By the whole block. */
@@ -140,7 +200,7 @@ struct Plan {
         bool ok = true;
         if (peer < call.group.size) {
             uint64_t total = 0;
-#pragma unroll 1
+#pragma unroll 4
             for (int rank = 0; rank < call.group.size; rank++)
                 total += greetings.of[rank].balance;
             const size_t theirs = greetings.of[peer].sent_bytes;
@@ -153,33 +213,6 @@ struct Plan {
         return ThreadGroup::block().all(ok);
     }
 };
-
-struct Longest {
-    size_t small = 0, large = 0;
-
-    __host__ __device__ void add(size_t bytes, size_t limit) {
-        small = bytes <= limit ? mfl_max(small, bytes) : small;
-        large = bytes > limit ? mfl_max(large, bytes) : large;
-    }
-
-    __device__ static Longest of(const mfl_gpu_group &group, const Route *routes) {
-        Longest longest;
-#pragma unroll 1
-        for (int peer = 0; peer < group.size; peer++) {
-            longest.add(routes[peer].sent.bytes, group.packet_limit);
-            longest.add(routes[peer].received.bytes, group.packet_limit);
-        }
-        return longest;
-    }
-};
-
-/* A route with only its small blocks, or only its large ones. */
-__device__ Route restricted(Route route, const mfl_gpu_group &group, bool to_large) {
-    route.sent.bytes = (route.sent.bytes > group.packet_limit) == to_large ? route.sent.bytes : 0;
-    route.received.bytes =
-        (route.received.bytes > group.packet_limit) == to_large ? route.received.bytes : 0;
-    return route;
-}
 
 template <int Ranks>
 __global__ void __launch_bounds__(MFL_GPU_THREADS, 2)
@@ -194,8 +227,8 @@ __global__ void __launch_bounds__(MFL_GPU_THREADS, 2)
     const bool has_peer = block.rank() < group.size;
     if (has_peer) {
         plan.load(call, block.rank());
-        report_packed(call, block.rank(), 0,
-                      0); /* so that after a failure, later kernels stay in bounds */
+        /* So that after a failure, later kernels stay in bounds. */
+        report_packed(call, block.rank(), 0, 0);
     }
     if (call.on_device)
         block.sync();
@@ -203,56 +236,63 @@ __global__ void __launch_bounds__(MFL_GPU_THREADS, 2)
         return;
     ticket.give_back();
 
-    const auto small_route = [&](int peer) { return restricted(plan.routes[peer], group, false); };
-    Longest longest = Longest::of(group, plan.routes);
+    const auto small_route = [&](int peer) { return plan.small_routes[peer]; };
     if (is_greeter())
         post_greetings(block, ticket,
                        [&](int peer, int word) { return plan.greeting_word(call, peer, word); });
-    else
-        send_packets<1>(call, ticket, words_in(longest.small), small_route);
+    Extent extent = plan.extent(group.size);
+    if (!is_greeter())
+        send_packets<1>(call, ticket, extent.words, small_route);
 
-    const bool greets = is_greeter() || call.packed_counts || (call.offer.key && longest.large);
-    if (greets) {
+    if (is_greeter() || call.packed_counts || (call.offer.key && extent.has_large))
         if (!read_greetings(block, ticket, greetings) ||
             !(call.packed_counts ? plan.pack(call, ticket, greetings)
                                  : plan.counts_agree(call, ticket, greetings)))
             return;
-        longest = Longest::of(group, plan.routes);
-    }
+    if (call.packed_counts)
+        extent = plan.extent(group.size);
     const bool received =
-        is_greeter() || receive_packets<1>(call, ticket, words_in(longest.small), small_route);
-    if (!longest.large || !block.all(received))
+        is_greeter() || receive_packets<1>(call, ticket, extent.words, small_route);
+    if (!extent.has_large || !block.all(received))
         return;
 
-    if (has_peer)
-        plan.routes[block.rank()] = restricted(plan.routes[block.rank()], group, true);
-    block.sync();
+    const size_t longest = plan.keep_large(group.size);
     const bool direct = call.offer.key && offers_agree(call, greetings);
     const Lane lane(ticket, call.blocks, states);
-    const int peer = Lane::team().rank();
-    if (direct &&
-        peer < group.size) /* from an offset in our dst to the same byte of the peer's src */
-        lane.state.receives[peer].remote =
-            reinterpret_cast<uintptr_t>(call.operands[0].src ? call.operands[0].src
-                                                             : call.operands[0].dst) +
-            (greetings.of[peer].offer.src - call.offer.src) - plan.routes[peer].received.offset;
+    if (const int peer = Lane::team().rank(); direct && peer < group.size) {
+        /* From an offset in our dst to the same byte of the peer's src, measured as the offer is.
+         */
+        const char *ours = call.operands[0].src ? call.operands[0].src : call.operands[0].dst;
+        lane.state.receives[peer].remote = reinterpret_cast<uintptr_t>(ours) +
+                                           (greetings.of[peer].offer.src - call.offer.src) -
+                                           plan.routes[peer].received.offset;
+    }
     Copier<1>(call, lane, plan.routes, direct ? Carriage::pulled : Carriage::staged)
-        .run(longest.large, [] { return true; });
+        .run(longest, [] { return true; });
 }
 
-/* With the counts at hand, a small call can do with a small grid. */
+struct Shape {
+    size_t blocks, threads;
+    unsigned cluster_size;
+};
+
 template <int Ranks>
-void fit_grid(const Uneven<Ranks> &call, cudaLaunchConfig_t &shape, bool threads_chosen) {
-    Longest longest;
-    for (int peer = 0; peer < call.group.size; peer++) {
-        longest.add(call.table[peer].sent.bytes * call.row_bytes, call.group.packet_limit);
-        longest.add(call.table[peer].received.bytes * call.row_bytes, call.group.packet_limit);
+Shape shape_of(const Uneven<Ranks> &call, const mfl_uneven &given) {
+    size_t longest = 0;
+    for (int peer = 0; peer < call.group.size && !call.on_device; peer++)
+        longest = std::max({longest, call.table[peer].sent.bytes, call.table[peer].received.bytes});
+    longest *= call.row_bytes;
+    /* With the counts at hand, a small call can do with a small grid. */
+    if (!call.on_device && !call.packed_counts && longest <= call.small_bytes && !given.threads &&
+        given.cluster_size <= 1) {
+        const PacketGrid grid(size_t{words_in(longest)} * call.group.size, call.blocks);
+        return {grid.blocks, grid.threads, 1};
     }
-    if (longest.large || threads_chosen)
-        return;
-    const PacketGrid grid(size_t{words_in(longest.small)} * call.group.size, call.blocks);
-    shape.gridDim = dim3(grid.blocks);
-    shape.blockDim = dim3(grid.threads);
+    const unsigned by_default =
+        call.blocks % 2 ? 1 : 2; /* pairs gain a little; fours lose it again */
+    return {call.blocks,
+            given.threads ? static_cast<size_t>(given.threads) : size_t{MFL_GPU_THREADS},
+            given.cluster_size ? static_cast<unsigned>(given.cluster_size) : by_default};
 }
 
 template <int Ranks>
@@ -267,6 +307,7 @@ cudaError_t launch_uneven(const mfl_gpu_call &call, const mfl_uneven &given, cud
         given.packed_offsets,
         given.row_length * mfl_element_bytes(given.dtype),
         given.blocks ? static_cast<uint32_t>(given.blocks) : call.group.blocks,
+        static_cast<uint32_t>(mfl_gpu_small_bytes(&call.group, MFL_CALL_ALL_TO_ALL_V)),
         given.counts_on_device,
         {},
     };
@@ -276,20 +317,19 @@ cudaError_t launch_uneven(const mfl_gpu_call &call, const mfl_uneven &given, cud
             arguments.table[peer].received = {given.recv_offsets[peer], given.recv_counts[peer]};
     }
 
+    const Shape shape = shape_of(arguments, given);
     cudaLaunchAttribute cluster[2] = {};
     cluster[0].id = cudaLaunchAttributeClusterDimension;
-    cluster[0].val.clusterDim = {static_cast<unsigned>(given.cluster_size), 1, 1};
+    cluster[0].val.clusterDim = {shape.cluster_size, 1, 1};
     cluster[1].id = cudaLaunchAttributeClusterSchedulingPolicyPreference;
     cluster[1].val.clusterSchedulingPolicyPreference = cudaClusterSchedulingPolicySpread;
-    cudaLaunchConfig_t shape = {dim3(arguments.blocks),
-                                dim3(given.threads ? given.threads : MFL_GPU_THREADS),
-                                0,
-                                stream,
-                                cluster,
-                                given.cluster_size > 1 ? 2U : 0U};
-    if (!given.counts_on_device && !given.packed_counts && given.cluster_size <= 1)
-        fit_grid(arguments, shape, given.threads != 0);
-    return cudaLaunchKernelEx(&shape, uneven_kernel<Ranks>, arguments);
+    const cudaLaunchConfig_t launch = {dim3(shape.blocks),
+                                       dim3(shape.threads),
+                                       0,
+                                       stream,
+                                       cluster,
+                                       shape.cluster_size > 1 ? 2U : 0U};
+    return cudaLaunchKernelEx(&launch, uneven_kernel<Ranks>, arguments);
 }
 
 } // namespace
