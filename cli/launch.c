@@ -18,11 +18,12 @@ static const char usage[] =
 int cli_launch(int argc, char **argv) {
     static const struct option options[] = {
         {"ranks", required_argument, NULL, 'n'},
+        {"np", required_argument, NULL, 'n'}, /* -np, as for mpirun */
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     int ranks = 0;
-    for (int option; (option = getopt_long(argc, argv, "+:n:h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long_only(argc, argv, "+:n:h", options, NULL)) != -1;) {
         switch (option) {
         case 'n': CLI_TRY(cli_parse_int("-n", optarg, 1, MFL_MAX_RANKS, &ranks)); break;
         case 'h': fputs(usage, stdout); return CLI_OK;

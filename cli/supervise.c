@@ -21,7 +21,7 @@
 
 #include "placement.h"
 
-enum { GRACE_SECONDS = 2 };
+enum { GRACE_SECONDS = 2, STRAGGLER_SECONDS = 10, RELAY_NANOSECONDS = 250000000 };
 
 typedef struct job {
     char *const *command;
@@ -32,6 +32,8 @@ typedef struct job {
     pid_t ranks[MFL_MAX_RANKS]; /* 0 once reaped */
     int running;
     int first_failure; /* a wait status; 0 while there is none */
+    int first_done;    /* the first rank to exit with 0; -1 while there is none */
+    sigset_t relayed;  /* the signals that the launcher has had */
 } job;
 
 /* ---- Descendants ---- */
@@ -112,6 +114,37 @@ static int start_rank(job *self, int rank) {
     return CLI_OK;
 }
 
+static void signal_ranks(const job *self, int number) {
+    for (int rank = 0; rank < self->plan.ranks; rank++)
+        if (self->ranks[rank])
+            kill(self->ranks[rank], number);
+}
+
+/* The launcher queues, rather than sends, a signal that the ranks have had already. */
+static void pass_on(job *self, const siginfo_t *received) {
+    if (received->si_pid != self->launcher)
+        return;
+    sigaddset(&self->relayed, received->si_signo);
+    if (received->si_code != SI_QUEUE)
+        signal_ranks(self, received->si_signo);
+}
+
+/* The signal to the whole job that explains a rank's wait status, or 0. One that went to the
+ * process group can end a rank before the launcher has relayed it, hence the short wait. */
+static int job_signal(job *self, int status) {
+    const int number = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+    if (number <= 0 || number == SIGCHLD || sigismember(&self->awaited, number) != 1)
+        return 0;
+    sigset_t wanted;
+    siginfo_t received;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, number);
+    if (!sigismember(&self->relayed, number) &&
+        sigtimedwait(&wanted, &received, &(struct timespec){.tv_nsec = RELAY_NANOSECONDS}) > 0)
+        pass_on(self, &received);
+    return sigismember(&self->relayed, number) ? number : 0;
+}
+
 static void note_exit(job *self, pid_t process, int status) {
     int rank = 0;
     while (rank < self->plan.ranks && self->ranks[rank] != process)
@@ -120,9 +153,16 @@ static void note_exit(job *self, pid_t process, int status) {
         return; /* an adopted orphan */
     self->ranks[rank] = 0;
     self->running--;
+    if (status == 0 && self->first_done < 0 && !self->first_failure) {
+        self->first_done = rank;
+        alarm(STRAGGLER_SECONDS);
+    }
     if (status == 0 || status == self->first_failure)
         return;
-    if (WIFSIGNALED(status))
+    const int number = self->first_failure ? 0 : job_signal(self, status);
+    if (number)
+        cli_say("the job was ended by signal %d (%s)", number, strsignal(number));
+    else if (WIFSIGNALED(status))
         cli_say("rank %d (pid %d) was killed by signal %d (%s)", rank, (int)process,
                 WTERMSIG(status), strsignal(WTERMSIG(status)));
     else
@@ -142,12 +182,6 @@ static void reap(job *self, pid_t earliest) {
         note_exit(self, process, status);
 }
 
-static void signal_ranks(const job *self, int number) {
-    for (int rank = 0; rank < self->plan.ranks; rank++)
-        if (self->ranks[rank])
-            kill(self->ranks[rank], number);
-}
-
 static int watch_ranks(job *self) {
     while (self->running) {
         if (getppid() != self->launcher)
@@ -159,8 +193,13 @@ static int watch_ranks(job *self) {
         else if (number == SIGALRM && self->first_failure)
             return cli_error(CLI_FAILED, "ending the %d rank%s still running %d s later",
                              self->running, self->running == 1 ? "" : "s", GRACE_SECONDS);
-        else if (number > 0 && received.si_pid == self->launcher)
-            signal_ranks(self, number);
+        else if (number == SIGALRM && received.si_code == SI_KERNEL)
+            cli_say("rank %d exited with status 0; the %d rank%s still running %d s later may be "
+                    "waiting for it",
+                    self->first_done, self->running, self->running == 1 ? "" : "s",
+                    STRAGGLER_SECONDS);
+        else if (number > 0)
+            pass_on(self, &received);
     }
     return self->first_failure ? CLI_FAILED : CLI_OK;
 }
@@ -197,8 +236,11 @@ static int relay_signals(const job *self, pid_t supervisor) {
     while (waitpid(supervisor, &status, WNOHANG) == 0) {
         siginfo_t received;
         const int number = sigwaitinfo(&self->awaited, &received);
-        /* The terminal has signalled the ranks itself. */
-        if (number > 0 && number != SIGCHLD && !came_from_keyboard(&received))
+        if (number <= 0 || number == SIGCHLD)
+            continue;
+        if (came_from_keyboard(&received)) /* the terminal has signalled the ranks itself */
+            sigqueue(supervisor, number, (union sigval){0});
+        else
             kill(supervisor, number);
     }
     if (WIFEXITED(status))
@@ -212,10 +254,11 @@ int cli_start_ranks(int ranks, char *const *command) {
                                   SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     if (ranks < 1 || ranks > MFL_MAX_RANKS)
         return cli_error(CLI_USAGE, "%d ranks; a job has from 1 to %d", ranks, MFL_MAX_RANKS);
-    job self = {.command = command, .launcher = getpid()};
+    job self = {.command = command, .launcher = getpid(), .first_done = -1};
     CLI_TRY(placement_create(ranks, &self.plan));
 
     signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would discard the exit statuses */
+    sigemptyset(&self.relayed);
     sigemptyset(&self.awaited);
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
         sigaddset(&self.awaited, awaited[i]);

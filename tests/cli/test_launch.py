@@ -33,6 +33,11 @@ class Placement(CommandTest):
         lines = self.launch(3, "sh", "-c", "echo $" + names.replace(" ", " $"))
         self.assertEqual(lines, [f"{r} {r} {r} 3 3 3 127.0.0.1" for r in range(3)])
 
+    def test_spellings_of_the_number_of_ranks(self):
+        for spelling in ("-np 2", "-n2", "--ranks=2"):
+            done = self.meshfold("launch", *spelling.split(), "printenv", "WORLD_SIZE")
+            self.assertEqual(done.stdout, "2\n2\n")
+
     def test_ranks_share_a_job_and_a_port_and_jobs_differ(self):
         script = "echo ${MESHFOLD_JOB:?} ${MASTER_PORT:?}"
         first, second = (self.launch(2, "sh", "-c", script) for _ in range(2))
@@ -121,7 +126,8 @@ class Ending(CommandTest):
             launcher.send_signal(number)
             self.assertEqual(launcher.communicate(timeout=20)[0], "caught\n" * 2)
 
-    def test_control_c_arrives_once(self):
+    def terminal(self):
+        """A keyboard, and a function that makes it the calling process's."""
         try:
             keyboard, terminal = pty.openpty()
         except OSError as error:
@@ -133,6 +139,36 @@ class Ending(CommandTest):
             signal.signal(signal.SIGINT, signal.SIG_DFL)
             os.close(os.open(os.ttyname(terminal), os.O_RDWR))
 
+        return keyboard, take_terminal
+
+    def test_a_signal_to_the_job_blames_no_rank(self):
+        for send in (os.kill, os.killpg):
+            for script in (
+                "echo $$; exec sleep 100",
+                "trap 'exit 143' TERM; sleep 100 & echo $$; wait",
+            ):
+                launcher, _ = self.start(3, script)
+                send(launcher.pid, signal.SIGTERM)
+                said = launcher.communicate(timeout=20)[1]
+                self.assertIn("meshfold: the job was ended by signal 15 (Terminated)\n", said)
+                self.assertNotIn("rank", said)
+                self.assertEqual(launcher.returncode, 1)
+
+    def test_a_signal_to_one_rank_names_it(self):
+        done = self.meshfold("launch", "-n", 2, "sh", "-c", "[ $RANK = 0 ] || kill $$", status=1)
+        self.assertRegex(done.stderr, r"^meshfold: rank 1 .*signal 15.*\n$")
+
+    def test_control_c_blames_no_rank(self):
+        keyboard, take_terminal = self.terminal()
+        launcher, _ = self.start(3, "echo $$; exec sleep 100", preexec_fn=take_terminal)
+        time.sleep(0.1)  # for the shells to reach `exec`
+        os.write(keyboard, b"\x03")
+        said = launcher.communicate(timeout=20)[1]
+        self.assertEqual(said, "meshfold: the job was ended by signal 2 (Interrupt)\n")
+        self.assertEqual(launcher.returncode, 1)
+
+    def test_control_c_arrives_once(self):
+        keyboard, take_terminal = self.terminal()
         script = "trap 'echo caught' INT; sleep 100 & echo $$; wait; sleep 0.3"
         launcher, _ = self.start(2, script, preexec_fn=take_terminal)
         time.sleep(0.1)  # for the shells to reach `wait`
