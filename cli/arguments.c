@@ -78,6 +78,11 @@ int cli_parse_device(const char *text, mfl_device *out) {
     static const char *const names[] = {[MFL_DEVICE_CPU] = "cpu", [MFL_DEVICE_CUDA] = "cuda"};
     int device = MFL_DEVICE_CPU;
     CLI_TRY(cli_parse_choice("--device", text, names, 2, &device));
+#ifndef MFL_HAS_CUDA
+    if (device == MFL_DEVICE_CUDA)
+        return cli_error(CLI_FAILED, "this build has no CUDA support; put nvcc 12.1 or later on "
+                                     "PATH and rebuild with cmake -DMESHFOLD_CUDA=ON");
+#endif
     *out = (mfl_device)device;
     return CLI_OK;
 }

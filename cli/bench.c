@@ -26,7 +26,7 @@ static const char usage[] =
     "  --dtype TYPE       such as bf16, f8e4m3 or i32; default: f32\n"
     "  --op REDUCTION     such as max or mean; default: sum\n"
     "  --mesh-alloc       take the buffers from mfl_mesh_alloc\n"
-    "  --seconds S        to spend on each size; default: 0.1\n"
+    "  --seconds S        to spend on each size, up to 14336 samples; default: 0.1\n"
     "  --json             print JSON instead of a table\n";
 
 /* ---- The request ---- */

@@ -54,7 +54,7 @@ int cli_parse_seconds(const char *option, const char *text, double *out);
 int cli_parse_choice(const char *option, const char *text, const char *const *names, int count,
                      int *out);
 
-/* "cpu" or "cuda". */
+/* "cpu" or "cuda"; the latter is CLI_FAILED in a build without it. */
 int cli_parse_device(const char *text, mfl_device *out);
 
 /* Reports the ':' or '?' that getopt_long has just returned; its option string starts with ':'. */

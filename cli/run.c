@@ -5,6 +5,7 @@
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -60,6 +61,44 @@ static int make_folder(const char *folder) {
     return CLI_OK;
 }
 
+static bool same_folder(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* N if `file` is inN.npy in the folder of `first`; otherwise SIZE_MAX. */
+static size_t input_number(const char *file, const char *first) {
+    const char *slash = strrchr(first, '/');
+    const size_t folder = slash ? (size_t)(slash + 1 - first) : 0;
+    if (strncmp(file, first, folder) != 0 || strncmp(file + folder, "in", 2) != 0)
+        return SIZE_MAX;
+    char name[32];
+    const size_t number = strtoul(file + folder + 2, NULL, 10);
+    snprintf(name, sizeof name, "in%zu.npy", number);
+    return strcmp(file + folder, name) == 0 ? number : SIZE_MAX;
+}
+
+/* Whether the inputs are in0.npy to in<N-1>.npy, sorted as if `ending` followed each number. */
+static bool is_alphabetical(const request *asked, const char *ending) {
+    char previous[32] = "", key[32];
+    for (size_t i = 0; i < asked->input_count; i++) {
+        const size_t number = input_number(asked->inputs[i], asked->inputs[0]);
+        snprintf(key, sizeof key, "%zu%s", number, ending);
+        if (number >= asked->input_count || strcmp(previous, key) >= 0)
+            return false;
+        memcpy(previous, key, sizeof key);
+    }
+    return true;
+}
+
+/* A shell expands in*.npy to in0 in1 in10 in2 ..., or to in0 in10 in1 in2 ... in a locale that
+ * ignores the dot. */
+static bool is_in_shell_order(const request *asked) {
+    return asked->input_count > 10 &&
+           (is_alphabetical(asked, ".npy") || is_alphabetical(asked, "npy"));
+}
+
 static int read_like(const char *file, const npy_array *wanted, const char *role, size_t index,
                      npy_array *array) {
     CLI_TRY(npy_read(file, array));
@@ -74,9 +113,15 @@ static int read_inputs(const request *asked, const run_job *job) {
         return cli_error(CLI_USAGE, "%s takes %zu input%s, but was given %zu", asked->program,
                          job->argument_count, job->argument_count == 1 ? "" : "s",
                          asked->input_count);
-    for (size_t i = 0; i < job->argument_count; i++) {
+    const bool by_number = is_in_shell_order(asked);
+    if (by_number)
+        cli_say("taking in0.npy to in%zu.npy in numeric order, not alphabetical",
+                asked->input_count - 1);
+    for (size_t given = 0; given < job->argument_count; given++) {
+        const char *file = asked->inputs[given];
+        const size_t i = by_number ? input_number(file, asked->inputs[0]) : given;
         npy_array input;
-        const int status = read_like(asked->inputs[i], &job->arrays[i], "argument", i, &input);
+        const int status = read_like(file, &job->arrays[i], "argument", i, &input);
         if (status == CLI_OK)
             memcpy(job->arrays[i].data, input.data, npy_bytes(&input));
         free(input.data);
@@ -156,13 +201,13 @@ static int deliver(const request *asked, const run_job *job, const npy_array *ex
 /* ---- The command ---- */
 
 static int run_ranks(mfl_device device, run_job *job) {
-    if (device == MFL_DEVICE_CPU)
-        return run_on_cpu(job);
 #ifdef MFL_HAS_CUDA
-    return run_on_cuda(job);
+    if (device == MFL_DEVICE_CUDA)
+        return run_on_cuda(job);
 #else
-    return cli_error(CLI_FAILED, "this build has no CUDA support");
+    (void)device; /* cli_parse_device has refused "cuda" */
 #endif
+    return run_on_cpu(job);
 }
 
 /* Every mistake in the request is found before any rank starts. */
@@ -173,6 +218,11 @@ static int carry_out(const request *asked, run_job *job, npy_array *expected) {
                           "result", i, &expected[i]));
     if (asked->output)
         CLI_TRY(make_folder(asked->output));
+    if (asked->output && asked->expect && same_folder(asked->output, asked->expect))
+        return cli_error(
+            CLI_USAGE,
+            "-o %s would overwrite the arrays of --expect %s; leave out -o or name another folder",
+            asked->output, asked->expect);
     CLI_TRY(run_ranks(asked->device, job));
     print_placement(asked, job);
     print_collectives(job->program);
@@ -218,6 +268,11 @@ int cli_run(int argc, char **argv) {
         default: return cli_bad_option(option, argv);
         }
     }
+    if (cli_launcher_size() > 1) /* the ranks that run starts have returned above */
+        return cli_error(CLI_USAGE,
+                         "run starts its own ranks, but this is one of a launcher's %d; start it "
+                         "once, without the launcher",
+                         cli_launcher_size());
     if (optind == argc)
         return cli_error(CLI_USAGE, "run needs a program; try --help");
     if (!asked.output && !asked.expect)

@@ -4,6 +4,8 @@ import unittest
 
 from command import MESHFOLD, ROOT, CommandTest, info
 
+PSUM = ROOT / "tests/programs/psum_2x4"
+RUN = ("run", PSUM / "program.mlir", PSUM / "in0.npy")
 MISTAKES = {
     "": "usage:",
     "lunch": 'unknown command "lunch"',
@@ -66,6 +68,29 @@ class Usage(CommandTest):
             self.skipTest("there is a GPU")
         done = self.meshfold("bench", "barrier", "--device", "cuda", status=1)
         self.assertRegex(done.stderr, "CUDA|GPU")
+
+    def test_a_build_without_cuda_says_how_to_get_one(self):
+        if info()["CUDA"] != "not built in":
+            self.skipTest("this build has CUDA")
+        results = self.folder() / "results"
+        for words in (("bench", "barrier"), (*RUN, "-o", results)):
+            done = self.meshfold(*words, "--device", "cuda", status=1)
+            self.assertIn("-DMESHFOLD_CUDA=ON", done.stderr)
+        self.assertFalse(results.exists())
+
+    def test_run_refuses_to_be_one_of_several_ranks(self):
+        results = self.folder() / "results"
+        done = self.meshfold("launch", "-n", 2, MESHFOLD, *RUN, "-o", results, status=1)
+        self.assertIn("run starts its own ranks", done.stderr)
+        self.assertIn("exited with status 2", done.stderr)
+        self.assertFalse(results.exists())
+        self.launch(1, MESHFOLD, *RUN, "-o", results)
+        self.assertTrue((results / "out0.npy").exists())
+
+    def test_the_cap_on_samples_is_as_the_help_says(self):
+        report = self.bench("barrier", "--mesh", "x=1", "--seconds", 3600)
+        cap = report["results"][0]["samples"]
+        self.assertIn(f"up to {cap} samples", self.meshfold("bench", "--help").stdout)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 /* `meshfold run` itself: its report, its files, and what it says of bad input. */
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "harness.h"
 
@@ -184,6 +185,51 @@ static void fails_results_outside_the_tolerance(void **state) {
     compare_pair(1, "<i4", (int32_t[]){0, 1000001}, (int32_t[]){0, 1000000}, 8);
 }
 
+static void keeps_the_expected_arrays(void **state) {
+    (void)state;
+    static const char *const spellings[] = {"", "/link", "/absent/.."};
+    write_identity("2xi32");
+    compare_pair(1, "<i4", (int32_t[]){1, 2}, (int32_t[]){3, 4}, 8);
+    assert_int_equal(symlink(".", scratch("link")), 0);
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        char options[80];
+        snprintf(options, sizeof options, "--expect \"$SCRATCH\" -o \"$SCRATCH%s\"", spellings[i]);
+        assert_contains(run_identity(2, options), "would overwrite");
+    }
+    assert_contains(run_identity(1, "--expect \"$SCRATCH\"" TO_SCRATCH), "results differ");
+}
+
+/* inN.npy holds N, and the program returns its third argument. */
+static void assert_third_input(const char *names, int32_t wanted, bool reordered) {
+    npy_array result;
+    const char *said = meshfold_run(
+        0, "\"$SCRATCH/third.mlir\" $(for n in %s; do echo \"$SCRATCH/in$n.npy\"; done)" TO_SCRATCH,
+        names);
+    assert_int_equal(strstr(said, "in0.npy to in11.npy in numeric order") != NULL, reordered);
+    assert_int_equal(npy_read(scratch("results/out0.npy"), &result), 0);
+    assert_memory_equal(result.data, &wanted, sizeof wanted);
+    free(result.data);
+}
+
+static void takes_a_shells_list_of_inputs_in_numeric_order(void **state) {
+    (void)state;
+    char text[512] = "func.func @main(%a0: tensor<i32>", name[32];
+    size_t length = strlen(text);
+    for (int i = 1; i < 12; i++)
+        length += snprintf(text + length, sizeof text - length, ", %%a%d: tensor<i32>", i);
+    snprintf(text + length, sizeof text - length, ") -> tensor<i32> { return %%a2 : tensor<i32> }");
+    write_scratch("third.mlir", text, strlen(text));
+    for (int32_t i = 0; i <= 12; i++) {
+        snprintf(name, sizeof name, "in%d.npy", i);
+        write_npy(name, 1, "{'descr': '<i4', 'fortran_order': False, 'shape': ()}", &i, sizeof i);
+    }
+    assert_third_input("0 1 10 11 2 3 4 5 6 7 8 9", 2, true);
+    assert_third_input("0 10 11 1 2 3 4 5 6 7 8 9", 2, true);
+    assert_third_input("0 1 2 3 4 5 6 7 8 9 10 11", 2, false);
+    assert_third_input("0 1 10 11 2 3 4 5 6 7 9 8", 10, false);
+    assert_third_input("0 1 10 12 2 3 4 5 6 7 8 9", 10, false);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reports_what_ran_and_writes_what_numpy_would),
@@ -193,6 +239,8 @@ int main(void) {
         cmocka_unit_test(reads_arrays_as_numpy_saves_them),
         cmocka_unit_test(refuses_bad_arrays),
         cmocka_unit_test(fails_results_outside_the_tolerance),
+        cmocka_unit_test(keeps_the_expected_arrays),
+        cmocka_unit_test(takes_a_shells_list_of_inputs_in_numeric_order),
     };
     return cmocka_run_group_tests(tests, harness_set_up, harness_tear_down);
 }
