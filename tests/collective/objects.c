@@ -47,8 +47,8 @@ static void listed_groups_come_and_go(rank *self) {
     }
 }
 
-/* Set-up messages that overtook each other, or were taken for a closed socket, would show only about
- * once in some thousands. */
+/* Set-up messages that overtook each other, or were taken for a closed socket, would show only
+ * about once in some thousands. */
 static void many_groups_in_a_row(rank *self) {
     for (int made = 0; made < 3000; made++) {
         mfl_group *all;
