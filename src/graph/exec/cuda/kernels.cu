@@ -179,7 +179,8 @@ cudaError_t launch(void (*kernel)(Arguments...), int64_t threads, cudaStream_t s
                    Arguments... arguments) {
     const dim3 blocks(static_cast<unsigned>(mfl_min(mfl_divide_up(threads, THREADS), MOST_BLOCKS)));
     void *addresses[] = {&arguments...};
-    return cudaLaunchKernel(kernel, blocks, dim3(THREADS), addresses, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), blocks, dim3(THREADS),
+                            addresses, 0, stream);
 }
 
 template <typename Kernel>

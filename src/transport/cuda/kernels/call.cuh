@@ -37,7 +37,8 @@ cudaError_t launch(Kernel<Capacity> kernel, const mfl_gpu_call &call,
     Launch<Capacity> arguments = {call, {}};
     std::copy_n(operands, call.operand_count, arguments.operands);
     void *pointer = &arguments;
-    return cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), &pointer, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), dim3(blocks), dim3(threads),
+                            &pointer, 0, stream);
 }
 
 struct KernelSizes {

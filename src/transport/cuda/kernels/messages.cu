@@ -143,8 +143,8 @@ cudaError_t launch(const mfl_gpu_transfer *transfers, int count, uint32_t lanes,
         blocks = mfl_max(blocks, mfl_divide_up(transfer->bytes,
                                                chunk_for(transfer->bytes, lanes, transfer->chunk)));
     void *pointer = &batch;
-    return cudaLaunchKernel(messages_kernel<Capacity>, dim3(mfl_min(blocks, lanes)), dim3(threads),
-                            &pointer, 0, stream);
+    return cudaLaunchKernel(reinterpret_cast<const void *>(messages_kernel<Capacity>),
+                            dim3(mfl_min(blocks, lanes)), dim3(threads), &pointer, 0, stream);
 }
 
 } // namespace
