@@ -21,8 +21,8 @@ static inline void mfl_cpu_relax(void) {
 }
 
 static inline void mfl_prefetch_for_writing(const char *line) {
-#if defined(__x86_64__) /* the builtin would ask only to read, unless compiled for a newer model   \
-                         */
+#if defined(__x86_64__)
+    /* The builtin would ask only to read, unless compiled for a newer model. */
     __asm__ volatile("prefetchw (%0)" : : "r"(line));
 #else
     __builtin_prefetch(line, 1);

@@ -1,10 +1,5 @@
 #include "transport/heap.h"
 
-static const char *buffer_of(const mfl_operand *operand, mfl_sides side) {
-    /* Away from a broadcast's root there may be no src; dst usually names the same allocation. */
-    return side == MFL_SRC && operand->src ? operand->src : operand->dst;
-}
-
 static bool holds(const mfl_region *region, const char *buffer) {
     return (uintptr_t)buffer - (uintptr_t)region->own < region->stride;
 }
@@ -23,8 +18,9 @@ static bool locate(const mfl_heap *heap, const mfl_call *call, mfl_sides side, u
     const mfl_region *region = NULL;
     const char *first = NULL;
     for (size_t i = 0; i < call->operand_count; i++) {
-        const char *buffer = buffer_of(&call->operands[i], side);
-        if (call->operands[i].count == 0 && !call->uneven)
+        const mfl_operand *operand = &call->operands[i];
+        const char *buffer = side == MFL_SRC ? mfl_offered_src(operand) : operand->dst;
+        if (operand->count == 0 && !call->uneven)
             continue;
         if (!region) {
             region = mfl_heap_find(heap, buffer);

@@ -26,6 +26,12 @@ typedef struct mfl_heap {
 /* With the lock held: the allocation in whose own part `buffer` lies, or NULL. */
 const mfl_region *mfl_heap_find(const mfl_heap *heap, const void *buffer);
 
+/* The address from which an offer's `src` is measured. A rank that sends nothing may have no src;
+ * its dst usually names the same allocation. */
+static inline const char *mfl_offered_src(const mfl_operand *operand) {
+    return operand->src ? operand->src : operand->dst;
+}
+
 /* Which of a call's buffers peers would have to reach. */
 typedef enum mfl_sides { MFL_SRC = 1, MFL_DST = 2 } mfl_sides;
 

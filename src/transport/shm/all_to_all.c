@@ -101,8 +101,7 @@ static void deliver_blocks(const mfl_exchange *exchange, size_t cell, size_t off
 
 static mfl_status pull_blocks(mfl_exchange *exchange) {
     const mfl_call *call = exchange->call;
-    const char *ours =
-        call->operands->src ? call->operands->src : call->operands->dst; /* as in the offer */
+    const char *ours = mfl_offered_src(call->operands);
     for (int i = 0; i < exchange->size; i++) {
         const int peer = mfl_peer_after(exchange, i);
         const mfl_span to = mfl_call_received(call, peer);

@@ -99,8 +99,8 @@ static mfl_status sweep(mfl_shm_port *port, const mfl_message *messages, progres
 
 static mfl_status judge(const mfl_wait *wait, const mfl_message *messages, const progress *done,
                         size_t count) {
-    mfl_wait patient =
-        *wait; /* a lost peer explains more than a late one, so look for that first */
+    /* A lost peer explains more than a late one, so look for that first. */
+    mfl_wait patient = *wait;
     patient.expired = false;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < count; i++) {

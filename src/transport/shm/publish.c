@@ -24,7 +24,7 @@ static void pull(mfl_exchange *exchange, int source, mfl_span span, size_t shift
         } else if (source == exchange->rank) {
             mfl_deliver(exchange, dst, mfl_run_src(&run), run.bytes, run.bytes);
         } else if (exchange->direct) {
-            const char *ours = run.operand->src ? mfl_run_src(&run) : dst; /* as in the offer */
+            const char *ours = mfl_offered_src(run.operand) + run.offset;
             mfl_deliver(exchange, dst, ours + mfl_distance_to(exchange, source).src, run.bytes,
                         run.bytes);
         } else {
