@@ -170,7 +170,6 @@ static mfl_status run_step(mfl_replay *replay, const mfl_capture *capture) {
                                          "capture, whose replays would not copy them");
     MFL_TRY(mfl_parameters_send(&replay->parameters, pass->step->parameters, pass->stream));
     pass->may_instantiate = !replay->prepared_only;
-    pass->shares_queues = replay->prepared_only;
     const mfl_welcome welcome = replay->prepared_only ? MFL_ADMIT_NONE : MFL_ADMIT_REPEATS;
     const char *reason = obstacle_of(replay, capture);
     entry *known = reason ? NULL : find_entry(replay, welcome, &reason);
@@ -186,7 +185,6 @@ static mfl_status prepare_step(mfl_replay *replay, const mfl_capture *capture) {
     if (!known)
         return mfl_fail(MFL_NO_MEMORY, "%s", reason);
     pass->may_instantiate = pass->only_prepares = true;
-    pass->shares_queues = replay->prepared_only;
     const mfl_way way = try_graphs(pass, known, MFL_WAY_UPDATE);
     mfl_history_record(&known->history, pass->step, MFL_WAY_UPDATE, way);
     return way == MFL_WAY_DIRECT ? mfl_fail(pass->failure, "%s", known->failure) : MFL_OK;
@@ -240,7 +238,7 @@ static mfl_status make_pass(mfl_replay *replay, const mfl_step *step, cudaStream
     int previous;
     MFL_TRY(check_step(replay, step));
     MFL_TRY(mfl_gpu_enter(replay->gpu, &previous));
-    mfl_pass pass = {.step = step, .stream = stream};
+    mfl_pass pass = {.step = step, .stream = stream, .shares_queues = replay->prepared_only};
     mfl_capture capture;
     mfl_status status = mfl_capture_find(stream, &capture);
     replay->pass = &pass;

@@ -8,10 +8,11 @@
 
 enum { MOST_STEPS = 32 };
 
-/* `steps` has a word for each: k, a kernel; f, r and j, a fork, its return and its join; and jumps
- * to step T: gT, always; sT, a switch to T or the next; lTxN, a loop of N trips. */
+/* `steps` has a word for each: k, a kernel; c, a collective; f, r and j, a fork, its return and its
+ * join; and jumps to step T: gT, always; sT, a switch to T or the next; lTxN, a loop of N trips. */
 static void check_cut(const char *steps, bool may_fork, const char *expected) {
     static mfl_kernel kernel;
+    static mfl_planned_call call;
     mfl_crossing crossings[] = {
         {.kind = MFL_CROSSING_FORK}, {.kind = MFL_CROSSING_RETURN}, {.kind = MFL_CROSSING_JOIN}};
     mfl_plan_step items[MOST_STEPS] = {0};
@@ -22,6 +23,8 @@ static void check_cut(const char *steps, bool may_fork, const char *expected) {
         const char kind = *at++;
         if (kind == 'k') {
             items[s].kernel = &kernel;
+        } else if (kind == 'c') {
+            items[s].call = &call;
         } else if (strchr("frj", kind)) {
             items[s].crossing = &crossings[(kind != 'f') + (kind == 'j')];
         } else {
@@ -50,6 +53,7 @@ static void straight_code_is_one_piece(void **state) {
     (void)state;
     check_cut("k k k k", true, "[0,4)");
     check_cut("k k", true, "");
+    check_cut("c", true, "[0,1)");
     check_cut("", true, "");
 }
 

@@ -9,7 +9,7 @@ typedef struct border {
     size_t loop_end; /* of the outermost whole loop that starts here, or 0 */
     bool is_target;  /* of a jump of the host's */
     int in_flight;
-    size_t forks;
+    size_t forks, calls;
 } border;
 
 static size_t launches_between(const border *borders, size_t first, size_t end) {
@@ -38,6 +38,7 @@ static void survey(const mfl_plan *plan, border *borders) {
             borders[s].launches + (step->jump ? survey_jump(step->jump, s, borders) : 1);
         borders[s + 1].in_flight = borders[s].in_flight + added;
         borders[s + 1].forks = borders[s].forks + (added > 0);
+        borders[s + 1].calls = borders[s].calls + (step->call != NULL);
     }
 }
 
@@ -56,6 +57,12 @@ static size_t longest_piece(const mfl_plan *plan, const border *borders, size_t 
     return end;
 }
 
+/* Even one collective does: issuing it takes three calls of the driver, and one for each buffer. */
+static bool gains_from_a_graph(const border *borders, size_t first, size_t end) {
+    return launches_between(borders, first, end) >= MFL_LEAST_PIECE ||
+           borders[end].calls > borders[first].calls;
+}
+
 mfl_status mfl_plan_cut(mfl_plan *plan, bool may_fork, mfl_pieces *pieces) {
     border *borders;
     MFL_TRY(mfl_arena_new(&plan->arena, &borders, plan->steps.count + 1));
@@ -65,7 +72,7 @@ mfl_status mfl_plan_cut(mfl_plan *plan, bool may_fork, mfl_pieces *pieces) {
     for (size_t first = 0; first < plan->steps.count && pieces->count < MFL_MOST_PIECES;) {
         const size_t end =
             borders[first].in_flight ? first : longest_piece(plan, borders, first, may_fork);
-        if (launches_between(borders, first, end) >= MFL_LEAST_PIECE) {
+        if (gains_from_a_graph(borders, first, end)) {
             pieces->ends[first] = end;
             pieces->count++;
         }

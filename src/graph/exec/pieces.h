@@ -5,7 +5,7 @@
 #include "graph/exec/plan.h"
 
 enum {
-    MFL_LEAST_PIECE = 3,      /* launches; fewer gain nothing from a graph */
+    MFL_LEAST_PIECE = 3,      /* launches, if none is a collective */
     MFL_MOST_PIECE = 1 << 14, /* with its loops unrolled */
     MFL_MOST_PIECES = 4096,
 };
