@@ -3,11 +3,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/cpu.h"
+#include "base/thread.h"
 
 /* Being woken costs tens of microseconds, so a wait begins by polling. */
 #define POLL_TIME (100 * MFL_MICROSECOND)
@@ -55,21 +55,10 @@ static helper *create_helper(const cpu_set_t *cores) {
     sem_init(&made->start, 0, 0);
     sem_init(&made->done, 0, 0);
 
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    /* A fault must still reach the program's handler. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&all, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&made->thread, NULL, serve, made);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error) {
+    if (mfl_thread_start(&made->thread, "meshfold-helper", serve, made) != 0) {
         free(made);
         return NULL;
     }
-    pthread_setname_np(made->thread, "meshfold-helper");
     return made;
 }
 

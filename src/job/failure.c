@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "job/job.h"
 
 mfl_status mfl_job_verdict(const mfl_job *job) {
@@ -44,6 +45,17 @@ void mfl_job_excuse_process(mfl_job *job) {
     for (int rank = 0; rank < job->size; rank++)
         if (seats[rank].profile.process == seats[job->rank].profile.process)
             atomic_store(&seats[rank].aborted, 1);
+}
+
+mfl_status mfl_job_heed_interrupt(mfl_job *job) {
+    const mfl_interrupt *interrupt = &job->interrupt;
+    if (!interrupt->is_due || mfl_thread_is_own() || !interrupt->is_due(interrupt->context))
+        return MFL_OK;
+    const mfl_status status = mfl_fail(MFL_ABORTED, "rank %d was interrupted", job->rank);
+    if (!job->board)
+        return status;
+    mfl_job_excuse_process(job);
+    return mfl_job_fail(job, status);
 }
 
 mfl_status mfl_fail_timeout(int waiter, const int *missing, int missing_count, uint64_t timeout,

@@ -43,7 +43,7 @@ static void count_cores(mfl_job *job) {
 }
 
 mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
-                        uint64_t timeout, mfl_job **out) {
+                        uint64_t timeout, mfl_interrupt interrupt, mfl_job **out) {
     *out = NULL;
     mfl_job *job = malloc(sizeof *job);
     if (!job)
@@ -52,6 +52,7 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
         .rank = identity->rank,
         .size = identity->size,
         .timeout = timeout,
+        .interrupt = interrupt,
         .board_descriptor = -1,
         .verdict_lock = ATOMIC_FLAG_INIT,
         .own_life_writer = -1,

@@ -9,11 +9,18 @@
 
 enum { MFL_TERMS_BYTES = 512 };
 
+/* See mfl_options_set_interrupt. */
+typedef struct mfl_interrupt {
+    bool (*is_due)(void *context); /* may be NULL */
+    void *context;
+} mfl_interrupt;
+
 typedef struct mfl_job {
     int rank, size;
     uint64_t timeout; /* nanoseconds; 0 for none */
     bool crowded;     /* more ranks than cores to run them; the same on every rank */
     bool rationed;    /* ... and it is a quota that is short, which waiting would use up */
+    mfl_interrupt interrupt;
 
     mfl_board *board;
     int board_descriptor;
@@ -30,7 +37,7 @@ typedef struct mfl_job {
 /* Meets the other ranks. `terms` says in words what they must agree on, such as the mesh's shape.
  * `attempt` tells apart the meshes of one job. */
 mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
-                        uint64_t timeout, mfl_job **out);
+                        uint64_t timeout, mfl_interrupt interrupt, mfl_job **out);
 
 /* Whether this is a forked child's copy. */
 bool mfl_job_is_inherited(const mfl_job *job);
@@ -51,6 +58,10 @@ mfl_status mfl_job_withdraw(mfl_job *job, mfl_status status);
 
 /* Before an abort: this process expects its kernels to stop, and means to keep its context. */
 void mfl_job_excuse_process(mfl_job *job);
+
+/* Asks the caller's function, on the caller's threads only. MFL_ABORTED if it wants the wait ended,
+ * which also fails the mesh if there is a board by then. */
+mfl_status mfl_job_heed_interrupt(mfl_job *job);
 
 /* The first cause, given that there is one. */
 mfl_status mfl_job_verdict(const mfl_job *job);

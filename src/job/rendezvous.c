@@ -102,7 +102,8 @@ static mfl_status seat(meeting *at, const hello *guest, int *connection, int *li
 static bool keep_waiting(meeting *at) {
     const mfl_status status = judge_absentees(at);
     if (status != MFL_OK && !at->closing_time)
-        at->closing_time = mfl_now() + (status == MFL_TIMEOUT ? 0 : LINGER_TIME);
+        at->closing_time =
+            mfl_now() + (status == MFL_TIMEOUT || status == MFL_ABORTED ? 0 : LINGER_TIME);
     return status == MFL_OK || mfl_now() < at->closing_time;
 }
 
@@ -184,7 +185,7 @@ static mfl_status await_host(const meeting *at, uint64_t deadline, int socket) {
     if (mfl_now() >= deadline)
         return mfl_fail_timeout(at->job->rank, &host_rank, 1, at->job->timeout, at->doing);
     mfl_socket_poll(socket, 2 * MFL_MILLISECOND);
-    return MFL_OK;
+    return mfl_job_heed_interrupt(at->job);
 }
 
 static mfl_status obtain_board(meeting *at) {

@@ -8,9 +8,6 @@
 #include "base/clock.h"
 #include "job/socket.h"
 
-/* A sleeper wakes this often to look for failures and deaths, so that neither has to find it. */
-#define REVIEW_INTERVAL (10 * MFL_MILLISECOND)
-
 /* Being woken costs tens of microseconds, which is little only after a wait of this length. */
 #define YIELD_TIME (2 * MFL_MILLISECOND)
 #define RATIONED_YIELD_TIME (5 * MFL_MICROSECOND)
@@ -27,7 +24,7 @@ static uint64_t read_clock(mfl_wait *wait) {
     return now;
 }
 
-static void review(mfl_wait *wait, uint64_t now) {
+void mfl_wait_survey(mfl_wait *wait, uint64_t now) {
     mfl_job *job = wait->job;
     (void)mfl_job_watch(job, -1, 0);
     for (int rank = 0; rank < job->size; rank++)
@@ -36,9 +33,19 @@ static void review(mfl_wait *wait, uint64_t now) {
     wait->reviewed = now;
 }
 
+static void review(mfl_wait *wait, uint64_t now) {
+    mfl_wait_survey(wait, now);
+    /* A wait for a socket is reviewed more often than the caller has asked to be asked. */
+    if (now - mfl_max(wait->start, wait->asked) >= MFL_REVIEW_INTERVAL &&
+        !atomic_load(&wait->job->board->failed)) {
+        wait->asked = now;
+        (void)mfl_job_heed_interrupt(wait->job); /* the judgement finds the mesh failed */
+    }
+}
+
 bool mfl_wait_pause_longer(mfl_wait *wait) {
     const uint64_t now = read_clock(wait);
-    if (now - wait->reviewed >= REVIEW_INTERVAL) {
+    if (now - wait->reviewed >= MFL_REVIEW_INTERVAL) {
         review(wait, now);
         return true;
     }
@@ -48,7 +55,9 @@ bool mfl_wait_pause_longer(mfl_wait *wait) {
     }
     mfl_bell *bell = wait->bell;
     if (wait->armed) {
-        const struct timespec nap = mfl_timespec(wait->reviewed + REVIEW_INTERVAL - now);
+        const uint64_t rest = wait->reviewed + MFL_REVIEW_INTERVAL - now;
+        const struct timespec nap =
+            mfl_timespec(wait->longest_nap ? mfl_min(wait->longest_nap, rest) : rest);
         (void)syscall(SYS_futex, &bell->rings, FUTEX_WAIT, wait->rings, &nap, NULL, 0);
     } else { /* the caller looks once more before the first sleep */
         atomic_fetch_add(&bell->sleepers, 1);
@@ -61,7 +70,7 @@ bool mfl_wait_pause_longer(mfl_wait *wait) {
 
 void mfl_wait_for_socket(mfl_wait *wait, int socket) {
     (void)read_clock(wait);
-    mfl_socket_poll(socket, socket < 0 ? MFL_MILLISECOND : REVIEW_INTERVAL);
+    mfl_socket_poll(socket, socket < 0 ? MFL_MILLISECOND : MFL_REVIEW_INTERVAL);
     review(wait, mfl_now());
 }
 

@@ -11,8 +11,12 @@
 #ifndef MFL_JOB_WAIT_H
 #define MFL_JOB_WAIT_H
 
+#include "base/clock.h"
 #include "base/cpu.h"
 #include "job/job.h"
+
+/* A sleeper wakes this often to look for failures and deaths, so that neither has to find it. */
+#define MFL_REVIEW_INTERVAL (10 * MFL_MILLISECOND)
 
 typedef struct mfl_wait {
     mfl_job *job;
@@ -22,6 +26,8 @@ typedef struct mfl_wait {
     bool expired;                      /* as of the last review */
     uint32_t rings;                    /* the bell's count before the caller last looked */
     uint64_t start, reviewed;          /* 0 while spinning */
+    uint64_t asked;                    /* when the caller's interrupt last was */
+    uint64_t longest_nap;              /* for news that rings no bell; 0 for no limit */
     uint64_t gone[MFL_MAX_RANKS / 64]; /* as of the last review */
 } mfl_wait;
 
@@ -44,6 +50,9 @@ static inline bool mfl_wait_pause(mfl_wait *wait) {
 
 /* For a wait with no bell: pauses until `socket` (-1: none) is readable or a judgement is due. */
 void mfl_wait_for_socket(mfl_wait *wait, int socket);
+
+/* Notes who has gone and whether the deadline has passed, as a pause does before a judgement. */
+void mfl_wait_survey(mfl_wait *wait, uint64_t now);
 
 /* Fails the mesh if one of `missing` (mesh ranks) has gone or the deadline has passed. Returns the
  * first cause if the mesh has failed, for that or any other reason. */

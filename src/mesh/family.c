@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/thread.h"
+
 typedef struct mfl_family {
     pthread_mutex_t lock;
     int holders;                     /* its meshes, and its founder until they all exist */
@@ -31,6 +33,7 @@ typedef struct worker {
 static void *work(void *argument) {
     const worker *self = argument;
     crew *all = self->crew;
+    mfl_thread_mark_own();
     pthread_mutex_lock(&all->lock);
     const bool complete = all->complete;
     pthread_mutex_unlock(&all->lock);

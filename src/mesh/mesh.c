@@ -29,7 +29,7 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
              options->device == MFL_DEVICE_CPU ? "CPU" : "CUDA",
              mfl_shape_print(&mesh->shape).text);
     MFL_TRY(mfl_job_join(&options->identity, attempt, terms, nanoseconds(options->timeout),
-                         &mesh->job));
+                         options->interrupt, &mesh->job));
     mesh->everyone = (mfl_members){
         .job = mesh->job, .rank = mesh->job->rank, .size = mesh->job->size, .name = "the mesh"};
     for (int rank = 0; rank < mesh->job->size; rank++)

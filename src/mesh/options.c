@@ -1,5 +1,7 @@
 #include "mesh/options.h"
 
+#include <meshfold/request.h>
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,6 +90,13 @@ mfl_status mfl_options_set_max_blocks(mfl_options *options, int blocks) {
 mfl_status mfl_options_set_trap(mfl_options *options, bool trap) {
     MFL_TRY(require(options));
     options->port.trap = trap;
+    return MFL_OK;
+}
+
+mfl_status mfl_options_set_interrupt(mfl_options *options, bool (*interrupted)(void *context),
+                                     void *context) {
+    MFL_TRY(require(options));
+    options->interrupt = (mfl_interrupt){interrupted, context};
     return MFL_OK;
 }
 

@@ -8,6 +8,7 @@ struct mfl_options {
     mfl_identity identity;
     mfl_device device;
     double timeout; /* seconds; negative until known */
+    mfl_interrupt interrupt;
     mfl_port_settings port;
 };
 
