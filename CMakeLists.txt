@@ -7,6 +7,7 @@ project(meshfold VERSION ${version} LANGUAGES C)
 
 option(MESHFOLD_TESTS "Build the tests (needs cmocka)" OFF)
 option(MESHFOLD_BENCH "Build the comparisons with MPI and NCCL" OFF)
+option(MESHFOLD_PYTHON "Build the Python package (needs Python's headers)" OFF)
 option(MESHFOLD_WERROR "Treat warnings as errors" OFF)
 set(MESHFOLD_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if there is a toolkit")
 set(MESHFOLD_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
@@ -43,6 +44,10 @@ if(MESHFOLD_HAS_CUDA)
   add_subdirectory(nccl)
 endif()
 include(cmake/Install.cmake)
+
+if(MESHFOLD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(MESHFOLD_BENCH)
   add_subdirectory(bench)

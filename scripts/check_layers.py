@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-USERS = ("cli", "nccl", "bench", "examples")
+USERS = ("cli", "nccl", "python", "bench", "examples")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 

@@ -1,0 +1,133 @@
+/* What the files of the extension meshfold._core share. Their Python side is in _core.pyi.
+ *
+ * Everything is called with the GIL, which also guards the counts in these objects. A function that
+ * returns false or NULL has raised an exception. */
+#ifndef MESHFOLD_PYTHON_BINDING_H
+#define MESHFOLD_PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <meshfold/meshfold.h>
+
+/* ---- The module. Each file adds its own types and functions. ---- */
+
+bool add_errors(PyObject *module);
+bool add_options(PyObject *module);
+bool add_meshes(PyObject *module);
+bool add_groups(PyObject *module);
+
+#define FASTCALL(name, function)                                                                   \
+    { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
+
+/* For the types that only the extension makes. */
+#define SEALED (Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION)
+
+PyTypeObject *add_type(PyObject *module, PyType_Spec *spec);
+
+/* A zeroed instance, and the last step of its deallocation. */
+void *new_object(PyTypeObject *type);
+void free_object(void *object);
+
+/* ---- Errors ---- */
+
+/* Raises the exception of `status`, with a message as for PyErr_Format. Returns NULL. */
+void *fail(mfl_status status, const char *format, ...);
+
+/* Raises mfl_last_error() unless the status is MFL_OK. An exception that a callback or a signal
+ * handler raised during the call comes first. */
+bool succeeded(mfl_status status);
+
+/* The same, giving None. */
+PyObject *none_or_error(mfl_status status);
+
+/* ---- Arguments ---- */
+
+/* Converts positional arguments, one for each letter of `format`:
+ *
+ *   i  int, or an enumeration       p  void *: an integer, or None for NULL
+ *   n  size_t                       s  const char *: a str, or None for NULL
+ *   l  int64_t                      O  PyObject *, borrowed
+ *   d  double                       T  the same, of the PyTypeObject * that precedes it
+ *   b  bool */
+bool unpack(PyObject *const *arguments, Py_ssize_t count, const char *format, ...);
+
+/* The same for the items of a tuple. */
+bool unpack_tuple(PyObject *tuple, const char *format, ...);
+
+/* Converts each item of a sequence by one letter, into memory for PyMem_Free. */
+void *unpack_each(PyObject *sequence, char letter, size_t item_size, size_t *count);
+
+/* ---- Options, meshes and groups ---- */
+
+typedef struct options_object {
+    PyObject_HEAD
+    mfl_options *native;
+    PyObject *attached; /* a list of what the meshes made from these must keep alive */
+} options_object;
+
+/* The native mesh is destroyed once it is closed and nothing holds it. */
+typedef struct mesh_object {
+    PyObject_HEAD
+    mfl_mesh *native;
+    options_object *options;
+    int rank, size, gpu;
+    pid_t process; /* a forked child leaves the mesh to its parent */
+    bool closed;
+    int calls; /* under way in some thread; each is also a hold */
+    int holds; /* by calls, allocations and executables */
+} mesh_object;
+
+typedef struct group_object {
+    PyObject_HEAD
+    mfl_group *native;
+    mesh_object *mesh;
+    int rank, size;
+    bool closed;
+    int calls;
+} group_object;
+
+extern PyTypeObject *options_type, *mesh_type, *group_type;
+
+/* A hold includes a reference. */
+void hold_mesh(mesh_object *mesh);
+void release_mesh(mesh_object *mesh);
+
+/* These bracket every use of the native object. Entering fails if it is closed. */
+bool enter_mesh(mesh_object *mesh);
+void leave_mesh(mesh_object *mesh);
+bool enter_group(group_object *group);
+void leave_group(group_object *group);
+
+/* Takes over `native`, also on failure. */
+PyObject *wrap_group(mesh_object *mesh, mfl_group *native);
+
+/* ---- Calls that may wait ---- */
+
+/* Between these the thread is without the GIL, and Meshfold's waits run its signal handlers. */
+PyThreadState *begin_waiting(void);
+void end_waiting(PyThreadState *thread);
+
+/* One call on a group:
+ *
+ *     group_call call;
+ *     if (!begin_call(&call, group, stream))
+ *         return NULL;
+ *     return end_call(&call, mfl_barrier(call.group, call.stream));
+ *
+ * The thread is without the GIL in between. */
+typedef struct group_call {
+    mfl_group *group;
+    void *stream;
+    group_object *owner;
+    PyThreadState *thread;
+} group_call;
+
+bool begin_call(group_call *call, PyObject *group, PyObject *stream);
+PyObject *end_call(group_call *call, mfl_status status);
+
+/* The methods of a group, and the functions that take several groups. */
+extern PyMethodDef group_methods[], message_functions[];
+PyObject *close_group(PyObject *self, PyObject *unused);
+
+#endif

@@ -1,0 +1,162 @@
+"""The C API at the level of addresses. The headers in include/meshfold have the contracts.
+
+An address is an integer, and None is NULL. Nothing here keeps a buffer alive.
+"""
+
+from collections.abc import Sequence
+from typing import Final, TypeAlias, final
+
+_Address: TypeAlias = int | None
+# A cudaStream_t on a CUDA mesh; None on a CPU mesh.
+_Stream: TypeAlias = int | None
+# (src, dst, count, dtype)
+_Operand: TypeAlias = tuple[_Address, _Address, int, int]
+# (group, buffer, count, dtype, peer, SEND or RECV)
+_Transfer: TypeAlias = tuple[Group, _Address, int, int, int, int]
+# An entry for each rank, or the address of an array of size_t.
+_Counts: TypeAlias = Sequence[int] | _Address
+
+VERSION: Final[str]
+CUDA_ARCHITECTURES: Final[str]
+# Codes by short name: "bool", "i8", "bf16", "f8e4m3", ... and "sum", "prod", "mean", "and", ...
+DTYPES: Final[dict[str, int]]
+OPS: Final[dict[str, int]]
+SEND: Final[int]
+RECV: Final[int]
+MAX_TRANSFERS: Final[int]
+
+# ---- Meshes ----
+
+@final
+class Options:
+    def __new__(
+        cls,
+        *,
+        rank: int | None = None,
+        size: int | None = None,
+        job: str | None = None,
+        cuda: bool = False,
+        timeout: float | None = None,
+        gpu: int | None = None,
+        max_blocks: int | None = None,
+        trap: bool = False,
+    ) -> Options: ...
+
+@final
+class Mesh:
+    @property
+    def rank(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def gpu(self) -> int: ...
+    @property
+    def closed(self) -> bool: ...
+    def group(self, axes: str | None, /) -> Group: ...
+    def create_group(self, ranks: Sequence[int], /) -> Group: ...
+    def allocate(self, size: int, /) -> Allocation: ...
+    def check(self) -> None: ...
+    def abort(self, reason: str | None, /) -> None: ...
+    def close(self) -> None: ...
+
+def create_mesh(shape: str | None, options: Options, /) -> Mesh: ...
+def create_meshes(shape: str | None, options: Options, size: int, /) -> list[Mesh]: ...
+
+@final
+class Allocation:
+    @property
+    def address(self) -> int: ...
+
+# ---- Groups ----
+
+@final
+class Group:
+    @property
+    def rank(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    def close(self) -> None: ...
+    def refuse(self, stream: _Stream, /) -> None: ...
+    def barrier(self, stream: _Stream, /) -> None: ...
+    def all_reduce(
+        self, src: _Address, dst: _Address, count: int, dtype: int, op: int, stream: _Stream, /
+    ) -> None: ...
+    def reduce(
+        self,
+        src: _Address,
+        dst: _Address,
+        count: int,
+        dtype: int,
+        op: int,
+        root: int,
+        stream: _Stream,
+        /,
+    ) -> None: ...
+    def reduce_scatter(
+        self,
+        src: _Address,
+        dst: _Address,
+        count_per_rank: int,
+        dtype: int,
+        op: int,
+        stream: _Stream,
+        /,
+    ) -> None: ...
+    def all_gather(
+        self, src: _Address, dst: _Address, count_per_rank: int, dtype: int, stream: _Stream, /
+    ) -> None: ...
+    def broadcast(
+        self, src: _Address, dst: _Address, count: int, dtype: int, root: int, stream: _Stream, /
+    ) -> None: ...
+    def all_to_all(
+        self, src: _Address, dst: _Address, count_per_rank: int, dtype: int, stream: _Stream, /
+    ) -> None: ...
+    def all_to_all_v(
+        self,
+        src: _Address,
+        send_counts: _Counts,
+        send_offsets: _Counts,
+        dst: _Address,
+        recv_counts: _Counts,
+        recv_offsets: _Counts,
+        dtype: int,
+        stream: _Stream,
+        /,
+    ) -> None: ...
+    def all_to_all_uneven(
+        self,
+        src: _Address,
+        dst: _Address,
+        dtype: int,
+        row_length: int,
+        src_capacity: int,
+        dst_capacity: int,
+        send_counts: _Counts,
+        send_offsets: _Counts,
+        recv_counts: _Counts,
+        recv_offsets: _Counts,
+        counts_on_device: bool,
+        packed_counts: _Address,
+        packed_offsets: _Address,
+        stream: _Stream,
+        /,
+    ) -> None: ...
+    def all_reduce_many(
+        self, operands: Sequence[_Operand], op: int, stream: _Stream, /
+    ) -> None: ...
+    def permute(
+        self,
+        operands: Sequence[_Operand],
+        sources: Sequence[int],
+        targets: Sequence[int],
+        stream: _Stream,
+        /,
+    ) -> None: ...
+    def send(
+        self, src: _Address, count: int, dtype: int, peer: int, stream: _Stream, /
+    ) -> None: ...
+    def recv(
+        self, dst: _Address, count: int, dtype: int, peer: int, stream: _Stream, /
+    ) -> None: ...
+
+def send_recv(transfers: Sequence[_Transfer], stream: _Stream, /) -> None: ...
