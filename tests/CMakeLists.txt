@@ -24,7 +24,26 @@ function(meshfold_test_through_host name)
     SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS gpu RUN_SERIAL ON)
 endfunction()
 
+# meshfold_pytest(NAME FILE [LABELS label...])
+#
+# A pytest file or folder, run on the built package by MESHFOLD_TEST_PYTHON, which has
+# requirements.txt installed.
+function(meshfold_pytest name file)
+  cmake_parse_arguments(test "" "" LABELS ${ARGN})
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${MESHFOLD_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS "python;${test_LABELS}"
+    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
+endfunction()
+
 foreach(folder support internal collective device attention attention_cpu architectures graph passes
                cli nccl replay)
   add_subdirectory(${folder})
 endforeach()
+
+# An interpreter cannot load a sanitized library.
+if(MESHFOLD_PYTHON AND NOT MESHFOLD_SANITIZE)
+  set(MESHFOLD_TEST_PYTHON python3 CACHE STRING "The interpreter that runs the package's tests")
+  add_subdirectory(python)
+  add_subdirectory(torch)
+endif()

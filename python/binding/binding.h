@@ -99,6 +99,9 @@ void leave_mesh(mesh_object *mesh);
 bool enter_group(group_object *group);
 void leave_group(group_object *group);
 
+/* A cudaStream_t, a Request or None, as suits the mesh. */
+bool unpack_stream(PyObject *object, const mesh_object *mesh, void **out);
+
 /* Takes over `native`, also on failure. */
 PyObject *wrap_group(mesh_object *mesh, mfl_group *native);
 
@@ -107,6 +110,19 @@ PyObject *wrap_group(mesh_object *mesh, mfl_group *native);
 /* Between these the thread is without the GIL, and Meshfold's waits run its signal handlers. */
 PyThreadState *begin_waiting(void);
 void end_waiting(PyThreadState *thread);
+
+/* For mfl_options_set_interrupt. */
+bool is_interrupted(void *unused);
+
+/* The same bracket for a destructor, which must leave the pending exception as it is and cannot
+ * raise one. Ctrl-C ends its wait, and is delivered again afterwards. */
+typedef struct destruction {
+    PyThreadState *thread;
+    PyObject *type, *value, *traceback;
+} destruction;
+
+destruction begin_destroying(void);
+void end_destroying(destruction saved);
 
 /* One call on a group:
  *

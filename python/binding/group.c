@@ -13,9 +13,9 @@ static void destroy_if_unused(group_object *group) {
         return;
     group->native = NULL;
     hold_mesh(mesh);
-    PyThreadState *thread = PyEval_SaveThread();
+    const destruction saved = begin_destroying();
     mfl_group_destroy(native);
-    PyEval_RestoreThread(thread);
+    end_destroying(saved);
     release_mesh(mesh);
 }
 
@@ -66,17 +66,9 @@ PyObject *wrap_group(mesh_object *mesh, mfl_group *native) {
     return (PyObject *)self;
 }
 
-PyThreadState *begin_waiting(void) {
-    return PyEval_SaveThread();
-}
-
-void end_waiting(PyThreadState *thread) {
-    PyEval_RestoreThread(thread);
-}
-
 bool begin_call(group_call *call, PyObject *group, PyObject *stream) {
     call->owner = (group_object *)group;
-    if (!unpack(&stream, 1, "p", &call->stream) || !enter_group(call->owner))
+    if (!unpack_stream(stream, call->owner->mesh, &call->stream) || !enter_group(call->owner))
         return false;
     call->group = call->owner->native;
     call->thread = begin_waiting();

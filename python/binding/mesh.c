@@ -13,9 +13,9 @@ static void destroy_if_unused(mesh_object *mesh) {
     if (!native || !mesh->closed || mesh->holds > 0 || mesh->process != getpid())
         return;
     mesh->native = NULL;
-    PyThreadState *thread = PyEval_SaveThread();
+    const destruction saved = begin_destroying();
     mfl_mesh_destroy(native);
-    PyEval_RestoreThread(thread);
+    end_destroying(saved);
 }
 
 void hold_mesh(mesh_object *mesh) {

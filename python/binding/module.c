@@ -49,7 +49,13 @@ static bool add_constants(PyObject *module) {
 }
 
 static bool (*const parts[])(PyObject *module) = {
-    add_constants, add_errors, add_options, add_meshes, add_groups,
+    // clang-format off
+    add_constants,
+    add_errors,
+    add_options,
+    add_meshes,
+    add_groups,
+    // clang-format on
 };
 
 PyMODINIT_FUNC PyInit__core(void);

@@ -1,5 +1,7 @@
 #include "binding.h"
 
+#include <meshfold/request.h>
+
 PyTypeObject *options_type;
 
 static bool set_rank(mfl_options *options, PyObject *rank, PyObject *size) {
@@ -35,6 +37,7 @@ static bool set_all(mfl_options *options, PyObject *arguments, PyObject *keyword
     int cuda = false, trap = false;
     return PyArg_ParseTupleAndKeywords(arguments, keywords, "|$OOzpOOOp", names, &rank, &size, &job,
                                        &cuda, &timeout, &gpu, &blocks, &trap) &&
+           succeeded(mfl_options_set_interrupt(options, is_interrupted, NULL)) &&
            set_rank(options, rank, size) && set_timeout(options, timeout) &&
            (!job || succeeded(mfl_options_set_job(options, job))) &&
            (!cuda || succeeded(mfl_options_set_device(options, MFL_DEVICE_CUDA))) &&

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Final, TypeAlias, final
 
 _Address: TypeAlias = int | None
-# A cudaStream_t on a CUDA mesh; None on a CPU mesh.
-_Stream: TypeAlias = int | None
+# A cudaStream_t on a CUDA mesh; on a CPU mesh None to block, or a request to start the call.
+_Stream: TypeAlias = int | Request | None
 # (src, dst, count, dtype)
 _Operand: TypeAlias = tuple[_Address, _Address, int, int]
 # (group, buffer, count, dtype, peer, SEND or RECV)
@@ -66,6 +66,14 @@ def create_meshes(shape: str | None, options: Options, size: int, /) -> list[Mes
 class Allocation:
     @property
     def address(self) -> int: ...
+
+@final
+class Request:
+    keep: object  # such as the buffers: a request that is dropped finishes before it lets go
+    def __new__(cls, mesh: Mesh, /) -> Request: ...
+    def is_done(self) -> bool: ...
+    def wait_for(self, seconds: float, /) -> bool: ...
+    def finish(self) -> None: ...
 
 # ---- Groups ----
 
