@@ -26,7 +26,8 @@ if(MESHFOLD_HAS_CUDA)
 endif()
 
 # The layers, lowest first. A folder includes only from those before it.
-set(MESHFOLD_LAYERS base gpu job reduce transport mesh collective replay attention graph stablehlo)
+set(MESHFOLD_LAYERS base gpu job reduce transport hierarchy mesh collective replay attention graph
+                    stablehlo)
 foreach(layer IN LISTS MESHFOLD_LAYERS)
   add_subdirectory(src/${layer})
 endforeach()

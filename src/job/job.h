@@ -22,6 +22,8 @@ typedef struct mfl_job {
     bool rationed;    /* ... and it is a quota that is short, which waiting would use up */
     mfl_interrupt interrupt;
 
+    uint8_t nodes[MFL_MAX_RANKS]; /* of each rank, counted in the order of their lowest ranks */
+
     mfl_board *board;
     int board_descriptor;
     atomic_flag verdict_lock;

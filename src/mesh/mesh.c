@@ -111,6 +111,10 @@ int mfl_mesh_size(const mfl_mesh *mesh) {
     return mesh ? mesh->job->size : 0;
 }
 
+int mfl_mesh_node(const mfl_mesh *mesh, int rank) {
+    return mesh && rank >= 0 && rank < mesh->job->size ? mesh->job->nodes[rank] : -1;
+}
+
 int mfl_mesh_gpu(const mfl_mesh *mesh) {
     return mesh ? mesh->settings.gpu : -1;
 }

@@ -100,6 +100,18 @@ mfl_status mfl_options_set_interrupt(mfl_options *options, bool (*interrupted)(v
     return MFL_OK;
 }
 
+mfl_status mfl_options_set_network(mfl_options *options, const mfl_network *network) {
+    MFL_TRY(require(options));
+    if (network && network->struct_size != sizeof *network)
+        return mfl_fail(MFL_INVALID, "struct_size is %zu, not sizeof(mfl_network)",
+                        network->struct_size);
+    if (network &&
+        !(network->open && network->send && network->receive && network->test && network->abandon))
+        return mfl_fail(MFL_INVALID, "a network needs open, send, receive, test and abandon");
+    options->network = network ? *network : (mfl_network){0};
+    return MFL_OK;
+}
+
 mfl_status mfl_options_resolve(const mfl_options *given, mfl_options *resolved) {
     *resolved = given ? *given : defaults;
     if (resolved->timeout < 0) {

@@ -1,6 +1,8 @@
 #ifndef MFL_MESH_OPTIONS_H
 #define MFL_MESH_OPTIONS_H
 
+#include <meshfold/network.h>
+
 #include "job/identity.h"
 #include "transport/transport.h"
 
@@ -9,6 +11,7 @@ struct mfl_options {
     mfl_device device;
     double timeout; /* seconds; negative until known */
     mfl_interrupt interrupt;
+    mfl_network network; /* all zero if none is given */
     mfl_port_settings port;
 };
 

@@ -5,6 +5,24 @@
 #include <meshfold/meshfold.h>
 
 #include "base/cpu.h"
+#include "base/dtype.h"
+
+/* Across nodes a reduction has two stages, with *partials* between them: a node's accumulators as
+ * they are, neither divided nor rounded, in the order of their elements. */
+typedef enum mfl_fold_stage {
+    MFL_FOLD_WHOLE,
+    MFL_FOLD_TO_PARTIALS,
+    MFL_FOLD_FROM_PARTIALS,
+} mfl_fold_stage;
+
+/* How many times wider than its element a partial is: 1, 2 or 4. Sums, products and means of narrow
+ * floats are f32. An integer mean's is the exact sum, as a signed integer of 4, 8 or 16 bytes. */
+MFL_INLINE size_t mfl_partial_widening(mfl_dtype dtype, mfl_op op) {
+    const size_t element = mfl_element_bytes(dtype);
+    if (!mfl_dtype_is_float(dtype))
+        return op != MFL_MEAN ? 1 : element == 1 ? 4 : 2;
+    return op == MFL_MIN || op == MFL_MAX || element >= 4 ? 1 : element == 1 ? 4 : 2;
+}
 
 /* dst[i] = op(... op(sources[0][i], sources[1][i]) ..., sources[source_count - 1][i]).
  * dst may equal a source. Pointers need only their element's alignment. */
@@ -12,9 +30,11 @@ typedef struct mfl_folding {
     void *dst;
     const void *const *sources;
     int source_count;
-    size_t bytes;
+    size_t bytes; /* of the elements, not of their partials */
     mfl_dtype dtype;
     mfl_op op;
+    mfl_fold_stage stage;
+    int ranks; /* behind the partials that are folded, which is what a mean divides by */
 } mfl_folding;
 
 enum { MFL_COPY_AHEAD_BYTES = 2048 };

@@ -40,8 +40,10 @@ static void compare_folds(const mfl_kernels *kernels, mfl_dtype dtype, mfl_op op
         sources[s] = inputs[s] + s % 2 * size;
     memset(results, GUARD, sizeof results);
     mfl_fold(&mfl_kernels_portable,
-             &(mfl_folding){results[0] + size, sources, SOURCES, count * size, dtype, op});
-    mfl_fold(kernels, &(mfl_folding){results[1] + size, sources, SOURCES, count * size, dtype, op});
+             &(mfl_folding){results[0] + size, sources, SOURCES, count * size, dtype, op,
+                            MFL_FOLD_WHOLE, SOURCES});
+    mfl_fold(kernels, &(mfl_folding){results[1] + size, sources, SOURCES, count * size, dtype, op,
+                                     MFL_FOLD_WHOLE, SOURCES});
     assert_int_equal(results[1][size - 1], GUARD);
     assert_int_equal(results[1][size + count * size], GUARD);
     for (size_t at = size; at <= count * size; at += size)

@@ -17,7 +17,9 @@ static void fold_run(const mfl_exchange *exchange, const mfl_run *run, const voi
                                  exchange->size,
                                  run->bytes,
                                  run->operand->dtype,
-                                 exchange->call->signature.op};
+                                 exchange->call->signature.op,
+                                 MFL_FOLD_WHOLE,
+                                 exchange->size};
     mfl_fold(exchange->link->port->kernels, &folding);
 }
 

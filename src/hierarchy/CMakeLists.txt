@@ -1,0 +1,1 @@
+target_sources(meshfold_objects PRIVATE placement.c)
