@@ -105,7 +105,8 @@ MFL_API mfl_status mfl_program_compile(const mfl_program *program, mfl_mesh *mes
  *             overlaps no other buffer, except that it may be the argument that is donated to it.
  * Ordering:   as for a collective: a CPU run blocks, and a CUDA run is queued on `stream` and can
  *             be captured in a CUDA graph. But a branch, or a loop without a fixed number of trips,
- *             waits for the stream to learn its condition, and cannot be captured.
+ *             waits for the stream to learn its condition, and cannot be captured. Runs of one
+ *             executable share its working memory: on different streams, the caller orders them.
  * Errors:     any failure aborts the mesh, so that no peer is left waiting. */
 MFL_API mfl_status mfl_executable_run(mfl_executable *executable, const void *const *arguments,
                                       void *const *results, void *stream);

@@ -6,7 +6,7 @@ target_sources(meshfold_objects PRIVATE
   exec/executable.c exec/library.c exec/lower.c exec/lower_chain.c
   exec/lower_collective.c exec/lower_control.c
   exec/lower_dot.c exec/lower_indexed.c exec/memory.c exec/pieces.c exec/plan.c exec/planner.c
-  exec/attention.c exec/lower_attention.c exec/lower_donation.c exec/lower_overlap.c exec/pointers.c exec/process.c)
+  exec/attention.c exec/lower_attention.c exec/lower_donation.c exec/lower_overlap.c exec/pointers.c exec/ranks.c)
 add_subdirectory(exec/cpu)
 
 add_subdirectory(passes)

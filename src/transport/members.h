@@ -11,6 +11,9 @@ typedef struct mfl_members {
     int ranks[MFL_MAX_RANKS];        /* the mesh rank of each member */
     uint64_t tag;                    /* of their mail */
     char name[MFL_GROUP_NAME_BYTES]; /* for messages, such as `group "y"` */
+    /* Of a GPU group: its owner orders each graph among the group's other calls, and waits for the
+     * last before destroying the group. */
+    bool owner_orders_graphs;
 } mfl_members;
 
 /* Letters between members, by group rank; see job/mail.h. */

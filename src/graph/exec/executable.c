@@ -5,7 +5,7 @@
 #include "graph/exec/executor.h"
 #include "graph/exec/pieces.h"
 #include "graph/exec/pointers.h"
-#include "graph/exec/process.h"
+#include "graph/exec/ranks.h"
 #include "graph/program.h"
 
 struct mfl_executable {
@@ -75,8 +75,8 @@ static mfl_status compile(mfl_executable *executable, const mfl_graph *graph, vo
     MFL_TRY(mfl_expect_pointers(&plan->arena, graph, &executable->expected));
     MFL_TRY(mfl_arena_new(&plan->arena, &executable->groups, plan->groups.count));
     for (size_t g = 0; g < plan->groups.count; g++)
-        MFL_TRY(mfl_group_create(mesh, plan->groups.items[g].ranks, plan->groups.items[g].count,
-                                 &executable->groups[g]));
+        MFL_TRY(mfl_group_create_for_runs(mesh, plan->groups.items[g].ranks,
+                                          plan->groups.items[g].count, &executable->groups[g]));
     MFL_TRY(
         executable->executor->open(plan, &target, stream, &executable->state, &executable->memory));
     return executable->executor->create_replay

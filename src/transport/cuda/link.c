@@ -81,7 +81,7 @@ static mfl_status connect_link(mfl_cuda_link *link) {
     const mfl_cuda_port *port = link->port;
     mfl_gpu_group *group = &link->group;
     const size_t bytes = lay_out(group);
-    MFL_TRY(mfl_order_create(&link->order));
+    MFL_TRY(mfl_order_create(&link->order, link->members));
     MFL_TRY(mfl_mapping_create_private(port->job, port->settings.gpu, sizeof *group->home,
                                        &link->home));
     MFL_TRY(port->settings.through_host

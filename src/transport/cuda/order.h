@@ -2,22 +2,25 @@
  *
  * An event follows each launch, and the next launch waits for it. A captured graph gets one node
  * that waits for that event before its first call and one that records it after its last; between
- * its calls the order is plain edges, which cost nothing at replay. */
+ * its calls the order is plain edges, which cost nothing at replay. The two nodes do cost, so a
+ * group whose owner orders its graphs goes without them. */
 #ifndef MFL_TRANSPORT_CUDA_ORDER_H
 #define MFL_TRANSPORT_CUDA_ORDER_H
 
 #include "gpu/capture.h"
+#include "transport/members.h"
 
 typedef struct mfl_order {
+    const mfl_members *members;
     cudaEvent_t latest;          /* after the last call that was issued or replayed */
     cudaEvent_t latest_captured; /* after the last call in the current capture */
     unsigned long long capture;  /* its id */
-    cudaGraphNode_t record_node; /* of `latest`, in that capture; NULL before its first call */
-    cudaGraphNode_t last_node;   /* the kernel that record_node follows */
-    cudaStream_t last_stream;    /* in which that was captured */
+    cudaGraphNode_t last_node;   /* the kernel of that call; NULL before the capture's first */
+    cudaGraphNode_t record_node; /* of `latest`, which follows last_node */
+    cudaStream_t last_stream;    /* in which last_node was captured */
 } mfl_order;
 
-mfl_status mfl_order_create(mfl_order *order);
+mfl_status mfl_order_create(mfl_order *order, const mfl_members *members);
 void mfl_order_destroy(mfl_order *order);
 
 /* Around the launches of one call. */
