@@ -48,7 +48,8 @@ MFL_API mfl_status mfl_request_finish(mfl_request *request);
 /* A thread of the caller's that waits on the host, from mfl_mesh_create on, asks `interrupted`
  * every 10 ms. True fails the mesh on every rank with MFL_ABORTED. Meshfold's own threads never
  * ask, and while one is asking, other threads can start calls, test requests and abort the mesh.
- * `context` must outlive the mesh. Default: NULL, for no such function. */
+ * The function itself must not wait for this mesh or destroy it. `context` must outlive the mesh.
+ * Default: NULL, for no such function. */
 MFL_API mfl_status mfl_options_set_interrupt(mfl_options *options,
                                              bool (*interrupted)(void *context), void *context);
 

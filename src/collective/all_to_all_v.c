@@ -2,13 +2,7 @@
 #include "collective/overlap.h"
 #include "collective/purpose.h"
 #include "collective/submit.h"
-
-/* A call's arguments as the transports want them, with room for the offsets that were left out. */
-typedef struct completed {
-    mfl_uneven uneven;
-    mfl_operand buffers;
-    size_t send_offsets[MFL_MAX_RANKS], recv_offsets[MFL_MAX_RANKS];
-} completed;
+#include "progress/keep.h"
 
 /* One direction's arguments. */
 typedef struct side {
@@ -20,7 +14,7 @@ typedef struct side {
     size_t *spare_offsets;
 } side;
 
-static side sending(completed *work) {
+static side sending(mfl_whole_uneven *work) {
     mfl_uneven *uneven = &work->uneven;
     return (side){"src",
                   "send_counts",
@@ -32,7 +26,7 @@ static side sending(completed *work) {
                   work->send_offsets};
 }
 
-static side receiving(completed *work) {
+static side receiving(mfl_whole_uneven *work) {
     mfl_uneven *uneven = &work->uneven;
     return (side){"dst",
                   "recv_counts",
@@ -103,7 +97,7 @@ static mfl_status check_blocks(mfl_group *group, mfl_call *call) {
                     pair[1].index);
 }
 
-static mfl_status check_packing(const mfl_group *group, completed *work) {
+static mfl_status check_packing(const mfl_group *group, mfl_whole_uneven *work) {
     mfl_uneven *uneven = &work->uneven;
     if (uneven->recv_counts || uneven->recv_offsets)
         return mfl_fail(
@@ -129,7 +123,7 @@ static mfl_status check_packing(const mfl_group *group, completed *work) {
     return MFL_OK;
 }
 
-static mfl_status describe_blocks(mfl_group *group, mfl_call *call, completed *work) {
+static mfl_status describe_blocks(mfl_group *group, mfl_call *call, mfl_whole_uneven *work) {
     const mfl_uneven *uneven = &work->uneven;
     work->buffers = mfl_make_operand(uneven->src, uneven->dst, 0, uneven->dtype);
     call->operands = &work->buffers;
@@ -156,7 +150,7 @@ static mfl_status describe_blocks(mfl_group *group, mfl_call *call, completed *w
 /* ---- The plain form ---- */
 
 static mfl_status describe_plain(mfl_group *group, mfl_call *call, void *arguments) {
-    completed *work = arguments;
+    mfl_whole_uneven *work = arguments;
     mfl_uneven *uneven = &work->uneven;
     MFL_TRY(mfl_check_dtype(uneven->dtype));
     if (!uneven->send_offsets || !uneven->recv_offsets)
@@ -169,7 +163,7 @@ MFL_INLINE mfl_status submit_plain(mfl_purpose purpose, mfl_group *group, const 
                                    const size_t *send_counts, const size_t *send_offsets, void *dst,
                                    const size_t *recv_counts, const size_t *recv_offsets,
                                    mfl_dtype dtype, void *stream) {
-    completed work;
+    mfl_whole_uneven work;
     work.uneven = (mfl_uneven){
         .src = src,
         .dst = dst,
@@ -231,12 +225,12 @@ static mfl_status check_kernel_shape(const mfl_group *group, const mfl_uneven *u
 
 typedef struct general {
     const mfl_uneven *given;
-    completed work;
+    mfl_whole_uneven work;
 } general;
 
 static mfl_status describe_general(mfl_group *group, mfl_call *call, void *arguments) {
     const mfl_uneven *given = ((general *)arguments)->given;
-    completed *work = &((general *)arguments)->work;
+    mfl_whole_uneven *work = &((general *)arguments)->work;
     if (!given)
         return mfl_fail(MFL_INVALID, "exchange is NULL");
     if (given->struct_size != sizeof *given)

@@ -23,12 +23,6 @@ mfl_status mfl_check_rank(const mfl_group *group, const char *name, int rank) {
     return MFL_OK;
 }
 
-mfl_status mfl_check_stream(const mfl_mesh *mesh, const void *stream) {
-    if (stream && !mesh->transport->takes_stream)
-        return mfl_fail(MFL_INVALID, "stream must be NULL on a CPU mesh");
-    return MFL_OK;
-}
-
 mfl_status mfl_check_count(const char *name, size_t count, mfl_dtype dtype, size_t *bytes) {
     MFL_TRY(mfl_check_dtype(dtype));
     if (__builtin_mul_overflow(count, mfl_element_bytes(dtype), bytes) || *bytes >= MFL_MOST_BYTES)

@@ -11,7 +11,6 @@
 mfl_status mfl_check_dtype(mfl_dtype dtype);
 mfl_status mfl_check_op(mfl_op op, mfl_dtype dtype);
 mfl_status mfl_check_rank(const mfl_group *group, const char *name, int rank);
-mfl_status mfl_check_stream(const mfl_mesh *mesh, const void *stream);
 
 /* Checks the type too, and gives the bytes of `count` elements. */
 mfl_status mfl_check_count(const char *name, size_t count, mfl_dtype dtype, size_t *bytes);

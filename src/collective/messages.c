@@ -1,6 +1,8 @@
 /* Send and receive, alone and in batches. */
 #include "collective/arguments.h"
 #include "collective/overlap.h"
+#include "progress/courier.h"
+#include "progress/keep.h"
 
 static mfl_status describe(const mfl_transfer *transfer, const mfl_transfer *first,
                            const char *buffer_name, mfl_message *message) {
@@ -28,9 +30,9 @@ static mfl_status describe(const mfl_transfer *transfer, const mfl_transfer *fir
                             transfer->dtype);
 }
 
-static mfl_status check_overlap(mfl_group *locked, const mfl_message *messages, size_t count) {
+static mfl_status check_overlap(mfl_group *group, const mfl_message *messages, size_t count) {
     mfl_extents extents;
-    MFL_TRY(mfl_extents_begin(locked, count, &extents));
+    MFL_TRY(mfl_extents_begin(group, count, &extents));
     for (size_t i = 0; i < count; i++)
         mfl_extents_add(&extents, messages[i].buffer, (mfl_span){0, messages[i].bytes}, i,
                         !messages[i].is_send);
@@ -55,18 +57,42 @@ static mfl_group *group_after(const mfl_transfer *transfers, size_t count,
     return next;
 }
 
-static mfl_status submit(const mfl_transfer *transfers, const mfl_message *messages, size_t count,
-                         void *stream) {
+static mfl_status submit_to_stream(const mfl_transfer *transfers, const mfl_message *messages,
+                                   size_t count, void *stream) {
     const mfl_mesh *mesh = transfers->group->mesh;
-    MFL_TRY(mfl_check_stream(mesh, stream));
     for (mfl_group *group = NULL; (group = group_after(transfers, count, group));)
         pthread_mutex_lock(&group->lock);
-    mfl_status status = check_overlap(transfers->group, messages, count);
-    if (status == MFL_OK)
-        status = mesh->transport->messages(mesh->port, messages, count, stream);
+    const mfl_status status = mesh->transport->messages(mesh->port, messages, count, stream);
     for (mfl_group *group = NULL; (group = group_after(transfers, count, group));)
         pthread_mutex_unlock(&group->lock);
     return status;
+}
+
+static mfl_status post(mfl_progress *progress, const mfl_parcel *parcels, size_t count,
+                       void *stream) {
+    mfl_request *request = NULL;
+    MFL_TRY(mfl_request_claim(progress, stream, &request));
+    mfl_status status = mfl_keep_parcels(request, parcels, count);
+    if (status == MFL_OK)
+        status = mfl_courier_post(request);
+    if (status != MFL_OK)
+        mfl_request_unclaim(request);
+    return status;
+}
+
+static mfl_status submit(const mfl_transfer *transfers, const mfl_message *messages, size_t count,
+                         void *stream) {
+    if (count > 1)
+        MFL_TRY(check_overlap(transfers->group, messages, count));
+    mfl_progress *progress = transfers->group->mesh->progress;
+    if (!progress)
+        return submit_to_stream(transfers, messages, count, stream);
+    mfl_parcel parcels[MFL_MAX_TRANSFERS];
+    for (size_t i = 0; i < count; i++)
+        parcels[i] =
+            (mfl_parcel){.transit.message = messages[i], .queue = transfers[i].group->queue};
+    return stream ? post(progress, parcels, count, stream)
+                  : mfl_courier_deliver(progress, parcels, count);
 }
 
 mfl_status mfl_send_recv(const mfl_transfer *transfers, size_t transfer_count, void *stream) {

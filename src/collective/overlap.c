@@ -4,14 +4,17 @@
 
 mfl_status mfl_extents_begin(mfl_group *group, size_t capacity, mfl_extents *extents) {
     const size_t bytes = capacity * sizeof(mfl_extent);
+    pthread_mutex_lock(&group->scratch_lock);
     if (bytes > group->scratch_bytes) {
         void *larger = realloc(group->scratch, bytes);
-        if (!larger)
+        if (!larger) {
+            pthread_mutex_unlock(&group->scratch_lock);
             return mfl_fail(MFL_NO_MEMORY, "checking %zu buffers for overlap", capacity);
+        }
         group->scratch = larger;
         group->scratch_bytes = bytes;
     }
-    *extents = (mfl_extents){.list = group->scratch};
+    *extents = (mfl_extents){.list = group->scratch, .lock = &group->scratch_lock};
     return MFL_OK;
 }
 
@@ -31,7 +34,7 @@ static void sort_by_start(mfl_extent *list, size_t count) {
     }
 }
 
-bool mfl_extents_conflict(mfl_extents *extents, mfl_extent pair[2]) {
+static bool find_conflict(mfl_extents *extents, mfl_extent pair[2]) {
     sort_by_start(extents->list, extents->count);
     /* Those that reach furthest so far. */
     mfl_extent any = {0};
@@ -49,4 +52,10 @@ bool mfl_extents_conflict(mfl_extents *extents, mfl_extent pair[2]) {
             written = next;
     }
     return false;
+}
+
+bool mfl_extents_conflict(mfl_extents *extents, mfl_extent pair[2]) {
+    const bool found = find_conflict(extents, pair);
+    pthread_mutex_unlock(extents->lock);
+    return found;
 }

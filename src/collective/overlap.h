@@ -13,9 +13,10 @@ typedef struct mfl_extent {
 typedef struct mfl_extents {
     mfl_extent *list;
     size_t count;
+    pthread_mutex_t *lock;
 } mfl_extents;
 
-/* An empty list with room for `capacity`, in the scratch space of a group whose lock is held. */
+/* An empty list with room for `capacity`, in the group's scratch space, which this locks. */
 mfl_status mfl_extents_begin(mfl_group *group, size_t capacity, mfl_extents *extents);
 
 static inline void mfl_extents_add(mfl_extents *extents, const void *buffer, mfl_span span,
@@ -26,7 +27,7 @@ static inline void mfl_extents_add(mfl_extents *extents, const void *buffer, mfl
             (mfl_extent){start, start + span.bytes, (uint32_t)index, written};
 }
 
-/* Whether two of them conflict; if so, `pair` holds them, a written one first. Sorts the list. */
+/* Whether two of them conflict; if so, `pair` holds them, a written one first. Ends the list. */
 bool mfl_extents_conflict(mfl_extents *extents, mfl_extent pair[2]);
 
 #endif

@@ -2,26 +2,89 @@
 
 #include <stdio.h>
 
+#include "progress/keep.h"
+
+static const mfl_call refusal = {.signature = {.kind = MFL_CALL_REFUSED}};
+
+/* ---- Posting a refusal ---- */
+
+typedef void refuser(mfl_group *group, void *stream);
+
+static void refuse_now(mfl_group *group, void *stream) {
+    (void)group->mesh->transport->collective(group->link, &refusal, stream);
+}
+
+/* In a request of its own, since the caller's is to stay as it was. */
+static void refuse_later(mfl_group *group, void *stream) {
+    (void)stream;
+    mfl_progress *progress = group->mesh->progress;
+    if (mfl_progress_is_inherited(progress))
+        return;
+    mfl_request *request;
+    mfl_status status = mfl_request_obtain(progress, &request);
+    if (status == MFL_OK) {
+        atomic_store(&request->state, MFL_REQUEST_UNOWNED);
+        request->call = refusal;
+        status = mfl_queue_start(group->queue, request);
+        if (status != MFL_OK)
+            mfl_request_complete(request, status);
+    }
+    (void)mfl_job_withdraw(progress->job, status);
+}
+
 /* The caller hears of its own mistake, whatever the peers make of the refusal. */
-static mfl_status refuse(mfl_group *group, mfl_status status, mfl_kind kind, void *stream) {
+static mfl_status refuse(mfl_group *group, mfl_status status, mfl_kind kind, refuser *post,
+                         void *stream) {
     char reason[MFL_MESSAGE_BYTES];
     snprintf(reason, sizeof reason, "%s", mfl_last_error());
-    const mfl_call refusal = {.signature = {.kind = MFL_CALL_REFUSED}};
-    (void)group->mesh->transport->collective(group->link, &refusal, stream);
+    post(group, stream);
     return mfl_fail(status, "%s: %s", mfl_kind_name(kind), reason);
+}
+
+/* ---- Running and starting ---- */
+
+/* In the group's turn. */
+static inline mfl_status run(mfl_group *group, mfl_call *call, mfl_describer *describe,
+                             void *arguments, void *stream) {
+    const mfl_status status = describe ? describe(group, call, arguments) : MFL_OK;
+    return status == MFL_OK ? group->mesh->transport->collective(group->link, call, stream)
+                            : refuse(group, status, call->signature.kind, refuse_now, stream);
+}
+
+__attribute__((noinline)) static mfl_status
+start(mfl_group *group, mfl_call *call, mfl_describer *describe, void *arguments, void *stream) {
+    mfl_request *request = NULL;
+    mfl_status status = mfl_request_claim(group->mesh->progress, stream, &request);
+    if (status != MFL_OK)
+        return refuse(group, status, call->signature.kind, refuse_later, NULL);
+    status = describe ? describe(group, call, arguments) : MFL_OK;
+    if (status == MFL_OK)
+        status = mfl_keep_call(request, call, group->members.size);
+    if (status == MFL_OK)
+        status = mfl_queue_start(group->queue, request);
+    if (status == MFL_OK)
+        return MFL_OK;
+    mfl_request_unclaim(request);
+    return refuse(group, status, call->signature.kind, refuse_later, NULL);
 }
 
 mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe, void *arguments,
                       void *stream) {
     if (!group)
         return mfl_fail(MFL_INVALID, "%s: group is NULL", mfl_kind_name(call->signature.kind));
-    pthread_mutex_lock(&group->lock);
-    mfl_status status = mfl_check_stream(group->mesh, stream);
-    if (status == MFL_OK && describe)
-        status = describe(group, call, arguments);
-    status = status == MFL_OK ? group->mesh->transport->collective(group->link, call, stream)
-                              : refuse(group, status, call->signature.kind, stream);
-    pthread_mutex_unlock(&group->lock);
+    mfl_queue *queue = group->queue;
+    mfl_status status;
+    if (!queue) {
+        pthread_mutex_lock(&group->lock);
+        status = run(group, call, describe, arguments, stream);
+        pthread_mutex_unlock(&group->lock);
+    } else if (stream) {
+        status = start(group, call, describe, arguments, stream);
+    } else {
+        const uint64_t ticket = mfl_queue_take_turn(queue);
+        status = run(group, call, describe, arguments, NULL);
+        mfl_queue_end_turn(queue, ticket);
+    }
     return status;
 }
 

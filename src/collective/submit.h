@@ -5,10 +5,10 @@
 #include "collective/arguments.h"
 
 /* Validates a call as the caller gave it, and completes its description. `arguments` is what does
- * not fit in the call before it has been validated. The group's lock is held. */
+ * not fit in the call before it has been validated. */
 typedef mfl_status mfl_describer(mfl_group *group, mfl_call *call, void *arguments);
 
-/* Runs the call if it is valid, and posts a refusal in its place if not. */
+/* Runs or starts the call if it is valid, and posts a refusal in its place if not. */
 mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe, void *arguments,
                       void *stream);
 

@@ -43,12 +43,22 @@ static void review(mfl_wait *wait, uint64_t now) {
     }
 }
 
+static bool review_if_due(mfl_wait *wait, uint64_t now) {
+    const bool due = now - wait->reviewed >= MFL_REVIEW_INTERVAL;
+    if (due)
+        review(wait, now);
+    return due;
+}
+
+bool mfl_wait_skip_pause(mfl_wait *wait) {
+    mfl_wait_end(wait); /* nobody need wake a thread that is at work */
+    return review_if_due(wait, read_clock(wait));
+}
+
 bool mfl_wait_pause_longer(mfl_wait *wait) {
     const uint64_t now = read_clock(wait);
-    if (now - wait->reviewed >= MFL_REVIEW_INTERVAL) {
-        review(wait, now);
+    if (review_if_due(wait, now))
         return true;
-    }
     if (now - wait->start < (wait->job->rationed ? RATIONED_YIELD_TIME : YIELD_TIME)) {
         sched_yield();
         return false;

@@ -48,6 +48,9 @@ static inline bool mfl_wait_pause(mfl_wait *wait) {
     return false;
 }
 
+/* In place of a pause, for a waiter that has other work: only tells whether a judgement is due. */
+bool mfl_wait_skip_pause(mfl_wait *wait);
+
 /* For a wait with no bell: pauses until `socket` (-1: none) is readable or a judgement is due. */
 void mfl_wait_for_socket(mfl_wait *wait, int socket);
 

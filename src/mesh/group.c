@@ -46,11 +46,13 @@ static void name_group(const mfl_mesh *mesh, const request *wanted,
 }
 
 void mfl_group_drain(mfl_group *group) {
+    mfl_queue_drain(group->queue);
     if (group->mesh->transport->drain_link)
         group->mesh->transport->drain_link(group->link);
 }
 
 void mfl_group_close(mfl_group *group) {
+    mfl_queue_close(group->queue);
     if (group->link)
         group->mesh->transport->close_link(group->link);
     free(group->scratch);
@@ -68,8 +70,9 @@ static mfl_status connect_group(mfl_group *group, const request *wanted) {
     }
     name_group(mesh, wanted, members->name);
     MFL_TRY(mfl_members_agree(members, fingerprint_of(wanted)));
-    return mfl_job_withdraw(mesh->job,
-                            mesh->transport->open_link(mesh->port, members, &group->link));
+    MFL_TRY(
+        mfl_job_withdraw(mesh->job, mesh->transport->open_link(mesh->port, members, &group->link)));
+    return mfl_queue_open(mesh->progress, group->link, &group->queue);
 }
 
 static mfl_status make_group(mfl_mesh *mesh, const void *context) {
@@ -87,6 +90,7 @@ static mfl_status make_group(mfl_mesh *mesh, const void *context) {
         .by_axes = wanted->by_axes,
         .axes = wanted->axes,
         .lock = PTHREAD_MUTEX_INITIALIZER,
+        .scratch_lock = PTHREAD_MUTEX_INITIALIZER,
         .scratch = scratch,
         .scratch_bytes = SCRATCH_BYTES,
     };
@@ -174,7 +178,7 @@ mfl_status mfl_group_create(mfl_mesh *mesh, const int *ranks, int count, mfl_gro
 }
 
 void mfl_group_destroy(mfl_group *group) {
-    if (!group || group->by_axes)
+    if (!group || group->by_axes || mfl_job_is_inherited(group->mesh->job))
         return;
     mfl_mesh *mesh = group->mesh;
     pthread_mutex_lock(&mesh->lock);

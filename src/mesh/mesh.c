@@ -34,8 +34,9 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
         .job = mesh->job, .rank = mesh->job->rank, .size = mesh->job->size, .name = "the mesh"};
     for (int rank = 0; rank < mesh->job->size; rank++)
         mesh->everyone.ranks[rank] = rank;
-    return mfl_job_withdraw(mesh->job, mesh->transport->open(&mesh->everyone, &mesh->settings,
-                                                             &mesh->heap, &mesh->port));
+    MFL_TRY(mfl_job_withdraw(mesh->job, mesh->transport->open(&mesh->everyone, &mesh->settings,
+                                                              &mesh->heap, &mesh->port)));
+    return mfl_progress_create(mesh->job, mesh->transport, mesh->port, &mesh->progress);
 }
 
 mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
@@ -96,6 +97,7 @@ void mfl_mesh_destroy(mfl_mesh *mesh) {
         mesh->groups = group->next;
         mfl_group_close(group);
     }
+    mfl_progress_destroy(mesh->progress);
     mfl_mesh_release_memory(mesh);
     if (mesh->port)
         mesh->transport->close(mesh->port);

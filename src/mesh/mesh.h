@@ -4,6 +4,7 @@
 
 #include "mesh/options.h"
 #include "mesh/shape.h"
+#include "progress/queue.h"
 
 struct mfl_mesh {
     mfl_job *job;
@@ -15,6 +16,7 @@ struct mfl_mesh {
     mfl_port_settings settings;
     void *port;
     mfl_heap heap;
+    mfl_progress *progress; /* NULL where there are streams */
 
     pthread_mutex_t lock; /* over the two lists */
     pthread_cond_t turn_ended;
@@ -30,8 +32,11 @@ struct mfl_group {
     mfl_axes axes;
     bool claimed; /* handed to the caller; see family.h */
 
-    pthread_mutex_t lock; /* held during a call, which puts the group's calls in one order */
+    /* What puts the group's calls in one order: the queue, or where there are streams the lock. */
+    mfl_queue *queue;
+    pthread_mutex_t lock;
     void *link;
+    pthread_mutex_t scratch_lock;
     void *scratch; /* for validating calls; grows only for more operands than ever before */
     size_t scratch_bytes;
 };

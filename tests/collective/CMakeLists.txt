@@ -2,7 +2,8 @@
 
 add_library(collective_scenarios STATIC
   allocation_count.c arguments.c arithmetic.c conformance.c deadline.c huge_count.c joining.c
-  liveness.c mismatch.c objects.c order.c resources.c uneven.c uneven_errors.c)
+  liveness.c mismatch.c objects.c order.c resources.c started.c started_errors.c uneven.c
+  uneven_errors.c)
 if(MESHFOLD_HAS_CUDA)
   target_sources(collective_scenarios PRIVATE context.c graphs.c streams.c)
 endif()

@@ -15,6 +15,8 @@ int main(int argc, char **argv) {
         deadline_scenarios,
         liveness_scenarios,
         resource_scenarios,
+        started_scenarios,
+        started_error_scenarios,
         huge_count_scenarios,
 #ifdef TESTS_HAVE_CUDA
         stream_scenarios,

@@ -15,6 +15,8 @@ extern const scenario mismatch_scenarios[];
 extern const scenario object_scenarios[];
 extern const scenario order_scenarios[];
 extern const scenario resource_scenarios[];
+extern const scenario started_scenarios[];
+extern const scenario started_error_scenarios[];
 extern const scenario uneven_scenarios[];
 extern const scenario uneven_error_scenarios[];
 

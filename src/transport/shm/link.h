@@ -42,7 +42,6 @@ typedef struct mfl_lane {
 typedef struct mfl_lane_end {
     uint64_t count;       /* chunks put or taken */
     uint64_t known_taken; /* the sender's last look at `taken` */
-    uint64_t held_in;     /* the sweep in which an earlier message was still using this end */
 } mfl_lane_end;
 
 typedef struct mfl_shm_port {
@@ -50,7 +49,6 @@ typedef struct mfl_shm_port {
     mfl_heap *heap;
     const mfl_kernels *kernels;
     uint64_t first_step;
-    _Atomic uint64_t sweeps;
 } mfl_shm_port;
 
 typedef struct mfl_shm_link {
@@ -80,6 +78,7 @@ static inline mfl_slot *mfl_shm_slot(const mfl_shm_link *link, int rank, uint64_
 
 /* The entries of mfl_transport_shm that have files of their own. */
 mfl_status mfl_shm_collective(void *state, const mfl_call *call, void *stream);
-mfl_status mfl_shm_messages(void *state, const mfl_message *messages, size_t count, void *stream);
+mfl_status mfl_shm_advance(mfl_transit *transit, bool *moved);
+mfl_status mfl_shm_judge(const mfl_transit *transit, const mfl_wait *wait);
 
 #endif

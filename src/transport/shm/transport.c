@@ -76,7 +76,7 @@ static mfl_status start_counters_at(mfl_shm_link *link, uint64_t first) {
     for (int parity = 0; parity < 2; parity++)
         atomic_store(&mfl_shm_slot(link, link->rank, parity)->step, first);
     for (int peer = 0; peer < link->size; peer++) {
-        link->sending[peer] = link->receiving[peer] = (mfl_lane_end){first, first, 0};
+        link->sending[peer] = link->receiving[peer] = (mfl_lane_end){first, first};
         mfl_lane *lane = &link->lanes[link->rank * link->size + peer];
         atomic_store(&lane->taken, first);
         for (int i = 0; i < MFL_LANE_CHUNKS; i++)
@@ -134,5 +134,6 @@ const mfl_transport mfl_transport_shm = {
     .open_link = open_link,
     .close_link = close_link,
     .collective = mfl_shm_collective,
-    .messages = mfl_shm_messages,
+    .advance = mfl_shm_advance,
+    .judge = mfl_shm_judge,
 };
