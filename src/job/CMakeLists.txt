@@ -1,2 +1,3 @@
 target_sources(meshfold_objects PRIVATE
-  failure.c identity.c job.c liveness.c mail.c rendezvous.c segment.c socket.c wait.c)
+  failure.c greeting.c identity.c job.c liveness.c mail.c remote.c rendezvous.c segment.c socket.c
+  uplink.c wait.c)

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "job/job.h"
+#include "job/remote.h"
 
 mfl_status mfl_job_verdict(const mfl_job *job) {
     const mfl_verdict *first = &job->board->seats[atomic_load(&job->board->failed) - 1].verdict;
@@ -27,6 +27,10 @@ mfl_status mfl_job_fail(mfl_job *job, mfl_status status) {
     }
     atomic_flag_clear(&job->verdict_lock);
     atomic_store(&board->alarm, 1);
+    if (atomic_load(&board->failed) == (uint32_t)job->rank + 1) {
+        const mfl_verdict *ours = &board->seats[job->rank].verdict;
+        mfl_remote_announce(job, ours->status, ours->message);
+    }
     return mfl_job_verdict(job);
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/cpu.h"
 #include "job/mail.h"
+#include "job/remote.h"
 #include "job/rendezvous.h"
 #include "job/segment.h"
 #include "job/socket.h"
@@ -33,17 +34,22 @@ static void count_cores(mfl_job *job) {
     cpu_set_t cores;
     CPU_ZERO(&cores);
     int quota = INT_MAX;
+    int ranks = 0;
     for (int rank = 0; rank < job->size; rank++) {
+        if (mfl_job_is_remote(job, rank))
+            continue;
+        ranks++;
         const mfl_profile *profile = &job->board->seats[rank].profile;
         CPU_OR(&cores, &cores, &profile->cores);
         quota = profile->quota < quota ? profile->quota : quota;
     }
-    job->rationed = quota < job->size && quota < CPU_COUNT(&cores);
-    job->crowded = job->rationed || CPU_COUNT(&cores) < job->size;
+    job->rationed = quota < ranks && quota < CPU_COUNT(&cores);
+    job->crowded = job->rationed || CPU_COUNT(&cores) < ranks;
 }
 
 mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
-                        uint64_t timeout, mfl_interrupt interrupt, mfl_job **out) {
+                        uint64_t timeout, mfl_interrupt interrupt, mfl_uplink *uplink,
+                        mfl_job **out) {
     *out = NULL;
     mfl_job *job = malloc(sizeof *job);
     if (!job)
@@ -53,6 +59,7 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
         .size = identity->size,
         .timeout = timeout,
         .interrupt = interrupt,
+        .uplink = uplink,
         .board_descriptor = -1,
         .verdict_lock = ATOMIC_FLAG_INIT,
         .own_life_writer = -1,
@@ -64,9 +71,12 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
 
     mfl_profile profile;
     mfl_status status = open_profile(job, &profile);
+    if (status == MFL_OK && uplink)
+        status = mfl_remote_open(job, terms, &attempt);
     if (status == MFL_OK)
-        status = mfl_rendezvous(job, identity->job, attempt, terms, &profile);
+        status = mfl_rendezvous(job, uplink ? "" : identity->job, attempt, terms, &profile);
     if (status != MFL_OK) {
+        mfl_remote_announce(job, status, mfl_last_error()); /* there may be no board to do it */
         mfl_job_destroy(job);
         return status;
     }
@@ -89,6 +99,7 @@ void mfl_job_destroy(mfl_job *job) {
         return;
     mfl_job_leave(job);
     mfl_mail_discard(job);
+    mfl_remote_close(job);
     for (int rank = 0; rank < job->size; rank++)
         mfl_close(&job->lives[rank]);
     mfl_close(&job->own_life_writer);

@@ -6,6 +6,7 @@
 
 #include "job/board.h"
 #include "job/identity.h"
+#include "job/uplink.h"
 
 enum { MFL_TERMS_BYTES = 512 };
 
@@ -18,11 +19,13 @@ typedef struct mfl_interrupt {
 typedef struct mfl_job {
     int rank, size;
     uint64_t timeout; /* nanoseconds; 0 for none */
-    bool crowded;     /* more ranks than cores to run them; the same on every rank */
+    bool crowded;     /* more ranks than cores to run them; the same on all of a node */
     bool rationed;    /* ... and it is a quota that is short, which waiting would use up */
     mfl_interrupt interrupt;
 
     uint8_t nodes[MFL_MAX_RANKS]; /* of each rank, counted in the order of their lowest ranks */
+    mfl_uplink *uplink;           /* NULL without a network */
+    struct mfl_remote *remote;    /* likewise */
 
     mfl_board *board;
     int board_descriptor;
@@ -37,9 +40,23 @@ typedef struct mfl_job {
 } mfl_job;
 
 /* Meets the other ranks. `terms` says in words what they must agree on, such as the mesh's shape.
- * `attempt` tells apart the meshes of one job. */
+ * `attempt` tells apart the meshes of one job. Over an `uplink`, which may be NULL and outlives
+ * the job, neither that nor the job's name matters. */
 mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
-                        uint64_t timeout, mfl_interrupt interrupt, mfl_job **out);
+                        uint64_t timeout, mfl_interrupt interrupt, mfl_uplink *uplink,
+                        mfl_job **out);
+
+/* Such a rank is not on this node's board, and never counts as gone. */
+static inline bool mfl_job_is_remote(const mfl_job *job, int rank) {
+    return job->nodes[rank] != job->nodes[job->rank];
+}
+
+static inline bool mfl_job_spans_nodes(const mfl_job *job) {
+    for (int rank = 0; rank < job->size; rank++)
+        if (job->nodes[rank])
+            return true;
+    return false;
+}
 
 /* Whether this is a forked child's copy. */
 bool mfl_job_is_inherited(const mfl_job *job);

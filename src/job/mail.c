@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "job/remote.h"
 #include "job/segment.h"
 #include "job/socket.h"
 #include "job/wait.h"
@@ -28,6 +29,8 @@ static uint64_t mailbox_of(const mfl_job *job, int rank) {
 
 mfl_status mfl_mail_send(mfl_job *job, int to, uint64_t tag, const void *data, size_t bytes,
                          int descriptor, const char *doing) {
+    if (mfl_job_is_remote(job, to))
+        return mfl_job_withdraw(job, mfl_remote_post(job, to, tag, data, bytes));
     packet letter = {.sender = mailbox_of(job, job->rank), .tag = tag};
     if (bytes)
         memcpy(letter.data, data, bytes);
@@ -102,8 +105,21 @@ static mfl_status find(mfl_job *job, uint64_t sender, uint64_t tag, mfl_letter *
     }
 }
 
+static mfl_status receive_from_afar(mfl_job *job, int from, uint64_t tag, void *data, size_t bytes,
+                                    const char *doing) {
+    for (mfl_wait wait = mfl_wait_begin(job, NULL);; mfl_wait_for_socket(&wait, -1)) {
+        bool taken;
+        MFL_TRY(mfl_remote_take(job, from, tag, data, bytes, doing, &taken));
+        if (taken)
+            return MFL_OK;
+        MFL_TRY(mfl_remote_judge(&wait, 1, &from, 1, doing));
+    }
+}
+
 mfl_status mfl_mail_receive(mfl_job *job, int from, uint64_t tag, void *data, size_t bytes,
                             int *descriptor, const char *doing) {
+    if (mfl_job_is_remote(job, from))
+        return receive_from_afar(job, from, tag, data, bytes, doing);
     mfl_wait wait = mfl_wait_begin(job, NULL);
     for (;;) {
         mfl_letter **found;

@@ -1,4 +1,5 @@
 /* Small messages between ranks, each with a descriptor if need be. For set-up, not for data.
+ * They reach other nodes too, but descriptors do not.
  *
  * Letters from one rank under one tag arrive in order. Any thread may send and receive. A failure
  * here fails the mesh; `doing` says for what, in the message. */

@@ -1,4 +1,5 @@
-/* Rank 0 hosts, at an address made of the user, the job and the attempt. With each guest:
+/* A node's lowest rank hosts the others there, at an address made of the user, the job and the
+ * attempt. With each guest:
  *
  *     guest: a hello, with the guest's life
  *     host:  a verdict, with the board if it is MFL_OK
@@ -30,6 +31,8 @@ typedef struct hello {
 
 typedef struct meeting {
     mfl_job *job;
+    int ranks[MFL_MAX_RANKS], count; /* those on this node */
+    int host;
     mfl_wait wait;
     uint64_t address;
     uint64_t closing_time; /* 0 until something has failed */
@@ -42,9 +45,9 @@ typedef struct meeting {
 static mfl_status judge_absentees(meeting *at) {
     int missing[MFL_MAX_RANKS];
     int count = 0;
-    for (int rank = 0; rank < at->job->size; rank++)
-        if (atomic_load(&at->job->board->presence[rank]) != MFL_PRESENT)
-            missing[count++] = rank;
+    for (int i = 0; i < at->count; i++)
+        if (atomic_load(&at->job->board->presence[at->ranks[i]]) != MFL_PRESENT)
+            missing[count++] = at->ranks[i];
     return mfl_wait_judge(&at->wait, missing, count, at->doing);
 }
 
@@ -78,7 +81,8 @@ static mfl_status vet(const meeting *at, const hello *guest) {
     if (strcmp(guest->terms, at->hello.terms) != 0)
         return mfl_fail(MFL_MISMATCH, "rank 0 makes %s, but rank %d makes %s", at->hello.terms,
                         guest->rank, guest->terms);
-    if (guest->rank < 1 || guest->rank >= at->job->size || at->connections[guest->rank] >= 0)
+    if (guest->rank <= at->host || guest->rank >= at->job->size ||
+        at->connections[guest->rank] >= 0)
         return mfl_fail(MFL_MISMATCH, "two processes claim to be rank %d of job \"%s\"",
                         guest->rank, at->hello.job);
     return MFL_OK;
@@ -96,7 +100,7 @@ static mfl_status seat(meeting *at, const hello *guest, int *connection, int *li
     atomic_store(&job->board->presence[guest->rank], MFL_PRESENT);
     const mfl_verdict welcome = {.status = MFL_OK};
     MFL_TRY(send_to(at, guest->rank, &welcome, sizeof welcome, job->board_descriptor));
-    return introduce(at, 0, guest->rank);
+    return introduce(at, at->host, guest->rank);
 }
 
 static bool keep_waiting(meeting *at) {
@@ -138,7 +142,7 @@ static bool greet(meeting *at, int connection) {
 }
 
 static mfl_status receive_guests(meeting *at, int door) {
-    for (int arrived = 1; arrived < at->job->size;) {
+    for (int arrived = 1; arrived < at->count;) {
         int connection;
         const mfl_io io = mfl_socket_accept(door, &connection);
         if (io == MFL_IO_ERROR)
@@ -157,9 +161,9 @@ static mfl_status host(meeting *at) {
     mfl_job *job = at->job;
     MFL_TRY(mfl_segment_create("meshfold-board", sizeof *job->board, &job->board_descriptor));
     MFL_TRY(mfl_segment_map(job->board_descriptor, sizeof *job->board, (void **)&job->board));
-    job->board->seats[0].profile = at->hello.profile;
-    atomic_store(&job->board->presence[0], MFL_PRESENT);
-    if (job->size == 1)
+    job->board->seats[at->host].profile = at->hello.profile;
+    atomic_store(&job->board->presence[at->host], MFL_PRESENT);
+    if (at->count == 1)
         return MFL_OK;
 
     int door;
@@ -171,9 +175,9 @@ static mfl_status host(meeting *at) {
         return mfl_fail_errno("opening a socket");
     mfl_status status = receive_guests(at, door);
     mfl_close(&door);
-    for (int rank = 1; rank < job->size; rank++)
-        for (int guest = 1; guest < job->size && status == MFL_OK; guest++)
-            status = introduce(at, rank, guest);
+    for (int i = 1; i < at->count; i++)
+        for (int guest = 1; guest < at->count && status == MFL_OK; guest++)
+            status = introduce(at, at->ranks[i], at->ranks[guest]);
     return status;
 }
 
@@ -181,16 +185,15 @@ static mfl_status host(meeting *at) {
 
 /* Until the board comes there is nobody to tell, and only the clock to go by. */
 static mfl_status await_host(const meeting *at, uint64_t deadline, int socket) {
-    const int host_rank = 0;
     if (mfl_now() >= deadline)
-        return mfl_fail_timeout(at->job->rank, &host_rank, 1, at->job->timeout, at->doing);
+        return mfl_fail_timeout(at->job->rank, &at->host, 1, at->job->timeout, at->doing);
     mfl_socket_poll(socket, 2 * MFL_MILLISECOND);
     return mfl_job_heed_interrupt(at->job);
 }
 
 static mfl_status obtain_board(meeting *at) {
     mfl_job *job = at->job;
-    int *connection = &at->connections[0];
+    int *connection = &at->connections[at->host];
     const uint64_t deadline = mfl_deadline(at->wait.start, job->timeout);
     mfl_io io;
     while ((io = mfl_socket_connect(at->address, connection)) != MFL_IO_DONE && io != MFL_IO_ERROR)
@@ -205,9 +208,9 @@ static mfl_status obtain_board(meeting *at) {
                                         &job->board_descriptor)) == MFL_IO_AGAIN)
             MFL_TRY(await_host(at, deadline, *connection));
     if (io == MFL_IO_ERROR)
-        return mfl_fail_errno("reaching rank 0");
+        return mfl_fail_errno("reaching rank %d", at->host);
     if (io != MFL_IO_DONE)
-        return mfl_fail(MFL_PEER_LOST, "rank 0 went away during %s", at->doing);
+        return mfl_fail(MFL_PEER_LOST, "rank %d went away during %s", at->host, at->doing);
     if (verdict.status != MFL_OK)
         return mfl_fail(verdict.status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict.message);
     return mfl_segment_map(job->board_descriptor, sizeof *job->board, (void **)&job->board);
@@ -216,23 +219,22 @@ static mfl_status obtain_board(meeting *at) {
 static mfl_status visit(meeting *at) {
     mfl_job *job = at->job;
     MFL_TRY(obtain_board(at));
-    for (int introduced = 0; introduced < job->size;) {
+    for (int introduced = 0; introduced < at->count;) {
         int rank;
-        const mfl_io io =
-            mfl_socket_receive(at->connections[0], &rank, sizeof rank, &job->lives[introduced]);
-        const int host_rank = 0;
+        const mfl_io io = mfl_socket_receive(at->connections[at->host], &rank, sizeof rank,
+                                             &job->lives[at->ranks[introduced]]);
         if (io == MFL_IO_DONE) {
             introduced++;
             continue;
         }
         if (io == MFL_IO_ERROR)
-            return mfl_job_withdraw(job, mfl_fail_errno("reading from rank 0"));
+            return mfl_job_withdraw(job, mfl_fail_errno("reading from rank %d", at->host));
         if (io == MFL_IO_CLOSED)
-            return mfl_job_fail(job, mfl_fail_lost(job, job->rank, host_rank, at->doing));
+            return mfl_job_fail(job, mfl_fail_lost(job, job->rank, at->host, at->doing));
         if (introduced <= 1)
             MFL_TRY(judge_absentees(at));
-        MFL_TRY(mfl_wait_judge(&at->wait, &host_rank, 1, at->doing));
-        mfl_wait_for_socket(&at->wait, at->connections[0]);
+        MFL_TRY(mfl_wait_judge(&at->wait, &at->host, 1, at->doing));
+        mfl_wait_for_socket(&at->wait, at->connections[at->host]);
     }
     return MFL_OK;
 }
@@ -248,14 +250,23 @@ mfl_status mfl_rendezvous(mfl_job *job, const char *name, uint64_t attempt, cons
     at.wait.start = at.wait.reviewed = mfl_now();
     for (const char *letter = name; *letter; letter++)
         at.address = mfl_hash(at.address, (unsigned char)*letter);
-    for (int rank = 0; rank < job->size; rank++)
+    for (int rank = 0; rank < job->size; rank++) {
         at.connections[rank] = -1;
+        if (!mfl_job_is_remote(job, rank))
+            at.ranks[at.count++] = rank;
+    }
+    at.host = at.ranks[0];
     snprintf(at.hello.job, sizeof at.hello.job, "%s", name);
     snprintf(at.hello.terms, sizeof at.hello.terms, "%s", terms);
-    snprintf(at.doing, sizeof at.doing, "mfl_mesh_create for job \"%s\"", name);
+    if (job->uplink)
+        snprintf(at.doing, sizeof at.doing,
+                 "mfl_mesh_create on node %d, whose ranks must be one user's on one machine",
+                 job->nodes[job->rank]);
+    else
+        snprintf(at.doing, sizeof at.doing, "mfl_mesh_create for job \"%s\"", name);
 
     MFL_TRY(mfl_life_open(job, &at.life));
-    const mfl_status status = job->rank == 0 ? host(&at) : visit(&at);
+    const mfl_status status = job->rank == at.host ? host(&at) : visit(&at);
     for (int rank = 0; rank < job->size; rank++)
         mfl_close(&at.connections[rank]);
     mfl_close(&at.life);

@@ -4,7 +4,7 @@
 
 #include "job/job.h"
 
-/* Gives `job` its board, with every rank's profile on it, and every peer's life. */
+/* Gives `job` its board, with the profiles of this node's ranks on it, and their lives. */
 mfl_status mfl_rendezvous(mfl_job *job, const char *name, uint64_t attempt, const char *terms,
                           const mfl_profile *profile);
 

@@ -86,7 +86,7 @@ static mfl_status open_rank(int rank, const void *context) {
     const founding *plan = context;
     mfl_options options = plan->options;
     options.identity.rank = rank;
-    MFL_TRY(mfl_mesh_open(&plan->shape, &options, 0, &plan->meshes[rank]));
+    MFL_TRY(mfl_mesh_open(&plan->shape, &options, 0, NULL, &plan->meshes[rank]));
     mfl_family *family = plan->meshes[rank]->family = plan->family;
     pthread_mutex_lock(&family->lock);
     family->meshes[rank] = plan->meshes[rank];
@@ -112,6 +112,8 @@ mfl_status mfl_mesh_create_all(const char *shape, const mfl_options *options, in
     MFL_TRY(mfl_options_set_rank(&plan.options, 0, size));
     for (int rank = 0; rank < size; rank++)
         out[rank] = NULL;
+    if (plan.options.network.open)
+        return mfl_fail(MFL_INVALID, "the options have a network, but one process is one node");
     MFL_TRY(mfl_shape_parse(shape, size, &plan.shape));
     MFL_TRY(mfl_identity_name_uniquely(&plan.options.identity));
     plan.family = malloc(sizeof *plan.family);

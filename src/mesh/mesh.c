@@ -23,13 +23,14 @@ static uint64_t nanoseconds(double seconds) {
     return seconds > 0 ? (uint64_t)((seconds < century ? seconds : century) * MFL_SECOND) + 1 : 0;
 }
 
-static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t attempt) {
+static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t attempt,
+                       mfl_uplink *uplink) {
     char terms[MFL_TERMS_BYTES];
     snprintf(terms, sizeof terms, "a %s mesh of shape \"%s\"",
              options->device == MFL_DEVICE_CPU ? "CPU" : "CUDA",
              mfl_shape_print(&mesh->shape).text);
     MFL_TRY(mfl_job_join(&options->identity, attempt, terms, nanoseconds(options->timeout),
-                         options->interrupt, &mesh->job));
+                         options->interrupt, uplink, &mesh->job));
     mesh->everyone = (mfl_members){
         .job = mesh->job, .rank = mesh->job->rank, .size = mesh->job->size, .name = "the mesh"};
     for (int rank = 0; rank < mesh->job->size; rank++)
@@ -40,7 +41,7 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
 }
 
 mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
-                         mfl_mesh **out) {
+                         mfl_uplink *uplink, mfl_mesh **out) {
     const mfl_transport *transport = transport_for(options->device);
     if (!transport)
         return mfl_fail(MFL_UNSUPPORTED, "this Meshfold was built without CUDA");
@@ -55,13 +56,32 @@ mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uin
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turn_ended = PTHREAD_COND_INITIALIZER,
     };
-    const mfl_status status = join(mesh, options, attempt);
+    const mfl_status status = join(mesh, options, attempt, uplink);
     if (status != MFL_OK) {
         mfl_mesh_destroy(mesh);
         return status;
     }
+    mesh->uplink = uplink;
     *out = mesh;
     return MFL_OK;
+}
+
+/* The network of a launcher whose ranks span nodes, or NULL. */
+static const mfl_network *default_network(void) {
+    return NULL;
+}
+
+static mfl_status create_over(const mfl_network *network, const char *shape_text,
+                              mfl_options *options, mfl_mesh **out) {
+    mfl_uplink *uplink;
+    MFL_TRY(mfl_uplink_open(network, options->timeout, &options->identity, &uplink));
+    mfl_shape shape;
+    mfl_status status = mfl_shape_parse(shape_text, options->identity.size, &shape);
+    if (status == MFL_OK)
+        status = mfl_mesh_open(&shape, options, 0, uplink, out);
+    if (status != MFL_OK)
+        mfl_uplink_close(uplink, true);
+    return status;
 }
 
 mfl_status mfl_mesh_create(const char *shape_text, const mfl_options *given, mfl_mesh **out) {
@@ -70,15 +90,20 @@ mfl_status mfl_mesh_create(const char *shape_text, const mfl_options *given, mfl
     *out = NULL;
     mfl_options options;
     MFL_TRY(mfl_options_resolve(given, &options));
-    MFL_TRY(mfl_identity_complete(&options.identity));
     if (options.device == MFL_DEVICE_CUDA && options.port.gpu < 0)
         MFL_TRY(mfl_setting_int("MESHFOLD_GPU", 0, INT_MAX, &options.port.gpu));
+    const mfl_network *network = options.network.open         ? &options.network
+                                 : options.identity.size == 0 ? default_network()
+                                                              : NULL;
+    if (network)
+        return create_over(network, shape_text, &options, out);
+    MFL_TRY(mfl_identity_complete(&options.identity));
     mfl_shape shape;
     MFL_TRY(mfl_shape_parse(shape_text, options.identity.size, &shape));
     uint64_t attempt = 0;
     if (options.identity.size > 1) /* a rank's meshes of its own concern no peer's count */
         MFL_TRY(mfl_identity_count_mesh(&options.identity, &attempt));
-    return mfl_mesh_open(&shape, &options, attempt, out);
+    return mfl_mesh_open(&shape, &options, attempt, NULL, out);
 }
 
 void mfl_mesh_destroy(mfl_mesh *mesh) {
@@ -101,7 +126,9 @@ void mfl_mesh_destroy(mfl_mesh *mesh) {
     mfl_mesh_release_memory(mesh);
     if (mesh->port)
         mesh->transport->close(mesh->port);
+    const bool has_failed = mesh->job && atomic_load(&mesh->job->board->failed);
     mfl_job_destroy(mesh->job);
+    mfl_uplink_close(mesh->uplink, has_failed);
     free(mesh);
 }
 

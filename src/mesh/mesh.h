@@ -8,6 +8,7 @@
 
 struct mfl_mesh {
     mfl_job *job;
+    mfl_uplink *uplink; /* NULL without a network */
     mfl_shape shape;
     mfl_members everyone;
     struct mfl_family *family; /* NULL unless one process made all ranks together */
@@ -41,9 +42,10 @@ struct mfl_group {
     size_t scratch_bytes;
 };
 
-/* Makes one rank of a mesh; `attempt` tells apart the meshes of one job. */
+/* Makes one rank of a mesh; `attempt` tells apart the meshes of one job. On success the mesh owns
+ * `uplink`, which may be NULL. */
 mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
-                         mfl_mesh **out);
+                         mfl_uplink *uplink, mfl_mesh **out);
 
 /* Copies out the allocation in whose own part `buffer` lies, if there is one. */
 bool mfl_mesh_find_memory(mfl_mesh *mesh, const void *buffer, mfl_region *found);

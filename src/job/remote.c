@@ -1,0 +1,178 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "job/packet.h"
+#include "job/socket.h"
+#include "job/wait.h"
+
+/* A rank that destroys its mesh waits at most this long for its last packets to leave. */
+#define LINGER_TIME MFL_SECOND
+
+/* A spell of patience is an eighth of the timeout, within these. */
+#define SHORTEST_SPELL (5 * MFL_REVIEW_INTERVAL)
+#define LONGEST_SPELL (500 * MFL_MILLISECOND)
+
+/* Parcels that a network would not let go of. They last as long as the process does. */
+static _Atomic(mfl_parcel *) orphans;
+
+static void discard(mfl_job *job, mfl_parcel *parcel) {
+    if (mfl_uplink_abandon(job->uplink, &parcel->flight))
+        free(parcel);
+    else
+        parcel->next = atomic_exchange(&orphans, parcel);
+}
+
+static void discard_all(mfl_job *job, mfl_parcel *parcel) {
+    for (mfl_parcel *next; parcel; parcel = next) {
+        next = parcel->next;
+        discard(job, parcel);
+    }
+}
+
+mfl_status mfl_packet_send(mfl_job *job, int to, const mfl_packet *packet) {
+    mfl_parcel *parcel = malloc(sizeof *parcel);
+    if (!parcel)
+        return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
+    *parcel = (mfl_parcel){.next = job->remote->leaving, .packet = *packet};
+    parcel->flight =
+        mfl_uplink_send(job->uplink, &parcel->packet, sizeof parcel->packet, to, MFL_REMOTE_TAG);
+    job->remote->leaving = parcel;
+    return MFL_OK;
+}
+
+void mfl_packet_expect(mfl_job *job, int from) {
+    mfl_parcel *inbox = job->remote->inboxes[from];
+    inbox->flight =
+        mfl_uplink_receive(job->uplink, &inbox->packet, sizeof inbox->packet, from, MFL_REMOTE_TAG);
+}
+
+const mfl_flight *mfl_packet_still_leaving(mfl_job *job, int to) {
+    const mfl_flight *found = NULL;
+    for (mfl_parcel **link = &job->remote->leaving; *link;) {
+        mfl_parcel *parcel = *link;
+        if (parcel->flight.peer == to && mfl_uplink_test(job->uplink, &parcel->flight)) {
+            *link = parcel->next;
+            free(parcel);
+        } else {
+            found = parcel->flight.peer == to ? &parcel->flight : found;
+            link = &parcel->next;
+        }
+    }
+    return found;
+}
+
+static bool is_flushed(mfl_job *job) {
+    bool flushed = true;
+    for (mfl_parcel *parcel = job->remote->leaving; parcel; parcel = parcel->next)
+        flushed &= mfl_uplink_test(job->uplink, &parcel->flight) || parcel->flight.broken;
+    return flushed;
+}
+
+void mfl_remote_close(mfl_job *job) {
+    mfl_remote *remote = job->remote;
+    if (!remote)
+        return;
+    const uint64_t closing_time = mfl_now() + LINGER_TIME;
+    while (!is_flushed(job) && mfl_now() < closing_time)
+        mfl_socket_poll(-1, MFL_MILLISECOND);
+    discard_all(job, remote->leaving);
+    discard_all(job, remote->arrived);
+    for (int rank = 0; rank < job->size; rank++)
+        discard_all(job, remote->inboxes[rank]);
+    free(remote);
+    job->remote = NULL;
+}
+
+/* Files the letters that have come from one rank, and stops at a verdict. */
+static void take_in(mfl_job *job, int from, mfl_verdict *verdict) {
+    mfl_remote *remote = job->remote;
+    mfl_parcel *inbox = remote->inboxes[from];
+    while (inbox && mfl_uplink_test(job->uplink, &inbox->flight)) {
+        if (inbox->packet.status != MFL_OK) {
+            verdict->status = (mfl_status)inbox->packet.status;
+            memcpy(verdict->message, inbox->packet.data, sizeof verdict->message);
+            remote->has_told = true;
+            return;
+        }
+        mfl_parcel **last = &remote->arrived;
+        while (*last)
+            last = &(*last)->next;
+        if (!(*last = malloc(sizeof **last)))
+            return; /* it stays in the inbox */
+        **last = *inbox;
+        mfl_packet_expect(job, from);
+    }
+}
+
+void mfl_remote_listen(mfl_job *job) {
+    if (!job->remote)
+        return;
+    mfl_verdict verdict = {.status = MFL_OK};
+    pthread_mutex_lock(&job->remote->lock);
+    for (int rank = 0; rank < job->size && verdict.status == MFL_OK; rank++)
+        take_in(job, rank, &verdict);
+    pthread_mutex_unlock(&job->remote->lock);
+    if (verdict.status != MFL_OK)
+        (void)mfl_job_fail(
+            job, mfl_fail(verdict.status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict.message));
+}
+
+void mfl_remote_announce(mfl_job *job, mfl_status status, const char *message) {
+    mfl_remote *remote = job->remote;
+    if (!remote)
+        return;
+    mfl_packet packet = {.status = status};
+    snprintf(packet.data, sizeof packet.data, "%s", message);
+    pthread_mutex_lock(&remote->lock);
+    for (int rank = 0; rank < job->size && !remote->has_told; rank++)
+        if (mfl_job_is_remote(job, rank))
+            (void)mfl_packet_send(job, rank, &packet); /* that rank still has its deadline */
+    remote->has_told = true;
+    (void)is_flushed(job); /* some networks move nothing until they are tested */
+    pthread_mutex_unlock(&remote->lock);
+}
+
+mfl_status mfl_remote_post(mfl_job *job, int to, uint64_t tag, const void *data, size_t bytes) {
+    mfl_packet packet = {.tag = tag};
+    if (bytes)
+        memcpy(packet.data, data, bytes);
+    pthread_mutex_lock(&job->remote->lock);
+    const mfl_status status = mfl_packet_send(job, to, &packet);
+    pthread_mutex_unlock(&job->remote->lock);
+    return status;
+}
+
+mfl_status mfl_remote_take(mfl_job *job, int from, uint64_t tag, void *data, size_t bytes,
+                           const char *doing, bool *taken) {
+    mfl_remote *remote = job->remote;
+    mfl_remote_listen(job);
+    pthread_mutex_lock(&remote->lock);
+    mfl_parcel **link = &remote->arrived;
+    while (*link && ((*link)->flight.peer != from || (*link)->packet.tag != tag))
+        link = &(*link)->next;
+    mfl_parcel *letter = *link;
+    const mfl_flight *awaited =
+        letter ? mfl_packet_still_leaving(job, from) : &remote->inboxes[from]->flight;
+    mfl_status status = MFL_OK;
+    *taken = letter && !awaited;
+    if (*taken) {
+        if (bytes)
+            memcpy(data, letter->packet.data, bytes);
+        *link = letter->next;
+        free(letter);
+    } else if (awaited->broken) {
+        status = mfl_uplink_explain(job->uplink, awaited, doing);
+    }
+    pthread_mutex_unlock(&remote->lock);
+    return status == MFL_OK ? MFL_OK : mfl_job_fail(job, status);
+}
+
+mfl_status mfl_remote_judge(const mfl_wait *wait, int patience, const int *missing,
+                            int missing_count, const char *doing) {
+    const uint64_t timeout = wait->job->timeout;
+    const uint64_t spell = mfl_min(mfl_max(timeout / 8, SHORTEST_SPELL), LONGEST_SPELL);
+    mfl_wait patient = *wait;
+    patient.expired = wait->expired && wait->reviewed - wait->start >= timeout + patience * spell;
+    return mfl_wait_judge(&patient, missing, missing_count, doing);
+}

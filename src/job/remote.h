@@ -1,0 +1,35 @@
+/* What the board and the mail are within a node, for ranks on other nodes: packets of one size,
+ * for which a receive from each of those ranks is always pending.
+ *
+ * No thread is needed. A rank listens whenever it reviews a wait or is asked about the mesh. */
+#ifndef MFL_JOB_REMOTE_H
+#define MFL_JOB_REMOTE_H
+
+#include "job/job.h"
+
+/* Every rank of the uplink greets every other. Sets the job's nodes, and `nonce` to a number that
+ * only this node's ranks of this mesh know. */
+mfl_status mfl_remote_open(mfl_job *job, const char *terms, uint64_t *nonce);
+
+/* Gives what has been sent a moment to get out, whether or not the others are there. */
+void mfl_remote_close(mfl_job *job);
+
+/* Takes in what has come, and fails the mesh if another node has. */
+void mfl_remote_listen(mfl_job *job);
+
+/* Tells the other nodes why the mesh has failed, unless this rank has told or was told. */
+void mfl_remote_announce(mfl_job *job, mfl_status status, const char *message);
+
+/* The two ends of job/mail.h. Neither waits, and `taken` is false until the letter has come and
+ * ours to that rank have left. */
+mfl_status mfl_remote_post(mfl_job *job, int to, uint64_t tag, const void *data, size_t bytes);
+mfl_status mfl_remote_take(mfl_job *job, int from, uint64_t tag, void *data, size_t bytes,
+                           const char *doing, bool *taken);
+
+/* As mfl_wait_judge, for a rank that is itself likely to be waiting for another. It allows
+ * `patience` short spells beyond the deadline, in which a better verdict can arrive. */
+struct mfl_wait;
+mfl_status mfl_remote_judge(const struct mfl_wait *wait, int patience, const int *missing,
+                            int missing_count, const char *doing);
+
+#endif

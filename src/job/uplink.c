@@ -1,0 +1,149 @@
+#include "job/uplink.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+enum { TAGS_THAT_MPI_PROMISES = 32768, TROUBLE_BYTES = 256 };
+
+struct mfl_uplink {
+    mfl_network network;
+    mfl_endpoint endpoint;
+    pthread_mutex_t lock;
+    int next_tag;
+    char troubles[MFL_MAX_RANKS][TROUBLE_BYTES]; /* why a transfer with each rank first broke */
+};
+
+static const char *reason_for(const mfl_network *network, mfl_status status) {
+    const char *reason = network->explain ? network->explain(network->context) : NULL;
+    return reason ? reason : mfl_status_name(status);
+}
+
+static mfl_status check_endpoint(const mfl_endpoint *endpoint, const mfl_identity *identity) {
+    const int rank = endpoint->rank;
+    const int size = endpoint->size;
+    if (size < 1 || size > MFL_MAX_RANKS)
+        return mfl_fail(MFL_INVALID, "the network has %d ranks; need 1 to %d", size, MFL_MAX_RANKS);
+    if (rank < 0 || rank >= size)
+        return mfl_fail(MFL_INVALID, "the network's rank is %d; need 0 to %d", rank, size - 1);
+    if (identity->size && (rank != identity->rank || size != identity->size))
+        return mfl_fail(MFL_INVALID, "the options say rank %d of %d, but the network rank %d of %d",
+                        identity->rank, identity->size, rank, size);
+    return endpoint->tags > MFL_REMOTE_TAG
+               ? MFL_OK
+               : mfl_fail(MFL_INVALID, "the network has %d tags", endpoint->tags);
+}
+
+mfl_status mfl_uplink_open(const mfl_network *network, double timeout, mfl_identity *identity,
+                           mfl_uplink **out) {
+    mfl_uplink *uplink = malloc(sizeof *uplink);
+    if (!uplink)
+        return mfl_fail(MFL_NO_MEMORY, "allocating a mesh");
+    *uplink = (mfl_uplink){
+        .network = *network,
+        .endpoint = {.struct_size = sizeof(mfl_endpoint),
+                     .timeout = timeout,
+                     .rank = identity->rank,
+                     .size = identity->size,
+                     .tags = TAGS_THAT_MPI_PROMISES,
+                     .state = network->context},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .next_tag = MFL_REMOTE_TAG + 1,
+    };
+    mfl_status status = network->open(network->context, &uplink->endpoint);
+    if (status != MFL_OK) {
+        free(uplink);
+        return mfl_fail(status, "opening the network: %s", reason_for(network, status));
+    }
+    status = check_endpoint(&uplink->endpoint, identity);
+    if (status != MFL_OK) {
+        mfl_uplink_close(uplink, true);
+        return status;
+    }
+    identity->rank = uplink->endpoint.rank;
+    identity->size = uplink->endpoint.size;
+    *out = uplink;
+    return MFL_OK;
+}
+
+void mfl_uplink_close(mfl_uplink *uplink, bool mesh_has_failed) {
+    if (uplink && uplink->network.close)
+        uplink->network.close(uplink->endpoint.state, mesh_has_failed);
+    free(uplink);
+}
+
+uint64_t mfl_uplink_node(const mfl_uplink *uplink) {
+    return uplink->endpoint.node;
+}
+
+mfl_status mfl_uplink_take_tags(mfl_uplink *uplink, int count, int *first) {
+    pthread_mutex_lock(&uplink->lock);
+    *first = uplink->next_tag;
+    const bool enough = count <= uplink->endpoint.tags - *first;
+    uplink->next_tag += enough ? count : 0;
+    pthread_mutex_unlock(&uplink->lock);
+    return enough
+               ? MFL_OK
+               : mfl_fail(MFL_UNSUPPORTED, "this mesh's groups have used up the network's %d tags",
+                          uplink->endpoint.tags);
+}
+
+/* With the lock held, after a callback. */
+static void note(mfl_uplink *uplink, mfl_flight *flight, mfl_status status) {
+    flight->broken = status != MFL_OK;
+    char *trouble = uplink->troubles[flight->peer];
+    if (flight->broken && !*trouble)
+        snprintf(trouble, TROUBLE_BYTES, "%s", reason_for(&uplink->network, status));
+}
+
+mfl_flight mfl_uplink_send(mfl_uplink *uplink, const void *data, size_t bytes, int peer, int tag) {
+    mfl_flight flight = {.peer = peer};
+    pthread_mutex_lock(&uplink->lock);
+    note(uplink, &flight,
+         uplink->network.send(uplink->endpoint.state, data, bytes, peer, tag, &flight.handle));
+    pthread_mutex_unlock(&uplink->lock);
+    flight.pending = !flight.broken;
+    return flight;
+}
+
+mfl_flight mfl_uplink_receive(mfl_uplink *uplink, void *data, size_t bytes, int peer, int tag) {
+    mfl_flight flight = {.peer = peer};
+    pthread_mutex_lock(&uplink->lock);
+    note(uplink, &flight,
+         uplink->network.receive(uplink->endpoint.state, data, bytes, peer, tag, &flight.handle));
+    pthread_mutex_unlock(&uplink->lock);
+    flight.pending = !flight.broken;
+    return flight;
+}
+
+bool mfl_uplink_test(mfl_uplink *uplink, mfl_flight *flight) {
+    if (flight->pending && !flight->broken) {
+        bool done = false;
+        pthread_mutex_lock(&uplink->lock);
+        note(uplink, flight, uplink->network.test(uplink->endpoint.state, flight->handle, &done));
+        pthread_mutex_unlock(&uplink->lock);
+        flight->pending = flight->broken || !done;
+    }
+    return !flight->pending && !flight->broken;
+}
+
+bool mfl_uplink_abandon(mfl_uplink *uplink, mfl_flight *flight) {
+    bool let_go = true;
+    if (flight->pending) {
+        pthread_mutex_lock(&uplink->lock);
+        let_go = uplink->network.abandon(uplink->endpoint.state, flight->handle);
+        pthread_mutex_unlock(&uplink->lock);
+    }
+    *flight = (mfl_flight){0};
+    return let_go;
+}
+
+mfl_status mfl_uplink_explain(mfl_uplink *uplink, const mfl_flight *flight, const char *doing) {
+    pthread_mutex_lock(&uplink->lock);
+    mfl_message_set("the network lost rank %d during %s (seen by rank %d): %s", flight->peer, doing,
+                    uplink->endpoint.rank, uplink->troubles[flight->peer]);
+    pthread_mutex_unlock(&uplink->lock);
+    return MFL_PEER_LOST;
+}
