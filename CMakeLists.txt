@@ -14,6 +14,7 @@ set(MESHFOLD_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address
 
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Mpi.cmake)
 find_package(Threads REQUIRED)
 
 # The library's objects. Tests of internals link these; everything else links the shared library.

@@ -13,6 +13,9 @@ set_target_properties(meshfold_cli PROPERTIES
 install(TARGETS meshfold_cli)
 install(TARGETS meshfold EXPORT meshfold INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/meshfold TYPE INCLUDE)
+foreach(abi IN LISTS MESHFOLD_MPIS)
+  install(TARGETS meshfold-${abi} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endforeach()
 if(TARGET meshfold_nccl)
   # A folder of its own, so that only programs that are pointed at it take it for NCCL.
   install(TARGETS meshfold_nccl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/meshfold-nccl)

@@ -20,6 +20,12 @@ foreach(example all_reduce axial_attention ring training)
   target_link_libraries(${example} PRIVATE meshfold::meshfold m)
 endforeach()
 
+# Within Meshfold's build only, which has found the MPIs; the file's comment has the mpicc line.
+foreach(abi IN LISTS MESHFOLD_MPIS)
+  add_executable(communicator_${abi} communicator.c)
+  target_link_libraries(communicator_${abi} PRIVATE meshfold::meshfold mpi_${abi})
+endforeach()
+
 if(CUDAToolkit_FOUND)
   add_executable(cuda_all_reduce cuda_all_reduce.c)
   add_executable(compute_and_send compute_and_send.c compute_and_send_kernel.cu)

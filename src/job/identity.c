@@ -58,7 +58,9 @@ static mfl_status read_rank(const launcher *found, mfl_identity *identity) {
     if (found->local_size)
         MFL_TRY(mfl_setting_int(found->local_size, 1, INT_MAX, &local_size));
     if (local_size < identity->size)
-        return mfl_fail(MFL_UNSUPPORTED, "%s is %d of %d ranks, and a mesh cannot span machines",
+        return mfl_fail(MFL_UNSUPPORTED,
+                        "%s is %d of %d ranks, so the mesh spans nodes and needs a network: use "
+                        "mpirun, Meshfold's torch.distributed backend or mfl_options_set_network",
                         found->local_size, local_size, identity->size);
     return MFL_OK;
 }

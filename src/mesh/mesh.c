@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/setting.h"
 #include "mesh/family.h"
+#include "transport/mpi/load.h"
 
 static const mfl_transport *transport_for(mfl_device device) {
     if (device == MFL_DEVICE_CPU)
@@ -66,11 +67,6 @@ mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uin
     return MFL_OK;
 }
 
-/* The network of a launcher whose ranks span nodes, or NULL. */
-static const mfl_network *default_network(void) {
-    return NULL;
-}
-
 static mfl_status create_over(const mfl_network *network, const char *shape_text,
                               mfl_options *options, mfl_mesh **out) {
     mfl_uplink *uplink;
@@ -92,11 +88,10 @@ mfl_status mfl_mesh_create(const char *shape_text, const mfl_options *given, mfl
     MFL_TRY(mfl_options_resolve(given, &options));
     if (options.device == MFL_DEVICE_CUDA && options.port.gpu < 0)
         MFL_TRY(mfl_setting_int("MESHFOLD_GPU", 0, INT_MAX, &options.port.gpu));
-    const mfl_network *network = options.network.open         ? &options.network
-                                 : options.identity.size == 0 ? default_network()
-                                                              : NULL;
-    if (network)
-        return create_over(network, shape_text, &options, out);
+    if (!options.network.open && options.identity.size == 0 && mfl_mpi_spans_nodes())
+        MFL_TRY(mfl_mpi_world(&options.network));
+    if (options.network.open)
+        return create_over(&options.network, shape_text, &options, out);
     MFL_TRY(mfl_identity_complete(&options.identity));
     mfl_shape shape;
     MFL_TRY(mfl_shape_parse(shape_text, options.identity.size, &shape));

@@ -1,5 +1,6 @@
-target_sources(meshfold_objects PRIVATE call.c heap.c members.c
+target_sources(meshfold_objects PRIVATE call.c heap.c members.c mpi/load.c
   shm/all_to_all.c shm/exchange.c shm/messages.c shm/publish.c shm/reduce.c shm/transport.c)
+add_subdirectory(mpi/plugin)
 
 if(MESHFOLD_HAS_CUDA)
   target_sources(meshfold_objects PRIVATE

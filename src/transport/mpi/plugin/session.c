@@ -1,0 +1,126 @@
+#include "transport/mpi/plugin/session.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+static struct {
+    pthread_mutex_t lock;
+    bool begun, ended;
+    int level;   /* of thread support */
+    pid_t owner; /* the process that we initialised MPI in */
+    atomic_int trouble;
+} session = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+mfl_status mfl_session_check(int code, const char *name) {
+    if (code == MPI_SUCCESS)
+        return MFL_OK;
+    char reason[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    MPI_Error_string(code, reason, &length);
+    return mfl_fail(MFL_SYSTEM, "%s failed: %s", name, reason);
+}
+
+void mfl_session_count_trouble(int change) {
+    session.trouble += change;
+}
+
+/* ---- The end ---- */
+
+/* MPI_Finalize starts by deleting the attributes of MPI_COMM_SELF, whoever has called it. */
+static int note_end(MPI_Comm self, int key, void *value, void *context) {
+    (void)self, (void)key, (void)value, (void)context;
+    pthread_mutex_lock(&session.lock);
+    session.ended = true;
+    pthread_mutex_unlock(&session.lock);
+    return MPI_SUCCESS;
+}
+
+/* A process that exits without finalising makes the launcher end the job, as a failure should. */
+static void finalise(int exit_status, void *context) {
+    (void)context;
+    if (exit_status != 0 || session.trouble > 0 || getpid() != session.owner ||
+        mfl_session_enter() != MFL_OK)
+        return;
+    session.ended = true;
+    mfl_session_leave();
+    fflush(NULL); /* the job may yet be killed while we wait for the others */
+    MPI_Finalize();
+}
+
+/* ---- The beginning ---- */
+
+/* Serialised is all that we need, and some of MPI's fastest transports offer no more. */
+static mfl_status initialise(void) {
+    int level;
+    MFL_TRY(MFL_MPI(MPI_Init_thread, NULL, NULL, MPI_THREAD_SERIALIZED, &level));
+    session.owner = getpid();
+    return on_exit(finalise, NULL) == 0 ? MFL_OK : mfl_fail(MFL_NO_MEMORY, "preparing MPI's end");
+}
+
+static mfl_status begin(bool may_initialise) {
+    int initialised, finalised, key;
+    MFL_TRY(MFL_MPI(MPI_Finalized, &finalised));
+    if (finalised)
+        return mfl_fail(MFL_INVALID, "MPI has been finalised");
+    MFL_TRY(MFL_MPI(MPI_Initialized, &initialised));
+    if (!initialised && !may_initialise)
+        return mfl_fail(MFL_INVALID, "MPI has not been initialised, or the program's MPI is not "
+                                     "the library that Meshfold's plug-in was built for");
+    if (!initialised)
+        MFL_TRY(initialise());
+    MFL_TRY(MFL_MPI(MPI_Query_thread, &session.level));
+    MFL_TRY(MFL_MPI(MPI_Comm_create_keyval, MPI_COMM_NULL_COPY_FN, note_end, &key, NULL));
+    MFL_TRY(MFL_MPI(MPI_Comm_set_attr, MPI_COMM_SELF, key, NULL));
+    session.begun = true;
+    return MFL_OK;
+}
+
+mfl_status mfl_session_begin(bool may_initialise) {
+    pthread_mutex_lock(&session.lock);
+    const mfl_status status = session.begun ? MFL_OK : begin(may_initialise);
+    pthread_mutex_unlock(&session.lock);
+    return status;
+}
+
+/* ---- Turns ---- */
+
+static mfl_status admit(void) {
+    if (session.ended)
+        return mfl_fail(MFL_INVALID, "MPI has been finalised");
+    int is_main = true;
+    if (session.level < MPI_THREAD_SERIALIZED)
+        MPI_Is_thread_main(&is_main);
+    if (!is_main)
+        return mfl_fail(MFL_UNSUPPORTED,
+                        "the program initialised MPI for one thread, and this call across nodes "
+                        "runs on another: ask MPI_Init_thread for MPI_THREAD_MULTIPLE");
+    return MFL_OK;
+}
+
+mfl_status mfl_session_enter(void) {
+    pthread_mutex_lock(&session.lock);
+    const mfl_status status = admit();
+    if (status != MFL_OK)
+        pthread_mutex_unlock(&session.lock);
+    return status;
+}
+
+void mfl_session_leave(void) {
+    pthread_mutex_unlock(&session.lock);
+}
+
+void mfl_session_pause(uint64_t nanoseconds) {
+    const struct timespec span = mfl_timespec(nanoseconds);
+    pthread_mutex_unlock(&session.lock);
+    if (nanoseconds)
+        nanosleep(&span, NULL);
+    else
+        sched_yield();
+    pthread_mutex_lock(&session.lock);
+}
