@@ -16,7 +16,8 @@ static const char *reduction_name(const workload *work) {
 }
 
 /* The library has accepted the shape and the axes, so neither needs escaping. */
-static void print_header(const bench_request *request, const workload *work, int ranks) {
+static void print_header(const bench_request *request, const workload *work, const mfl_mesh *mesh) {
+    const int ranks = mfl_mesh_size(mesh), nodes = cli_node_count(mesh);
     char default_shape[16];
     snprintf(default_shape, sizeof default_shape, "x=%d", ranks);
     const char *name = collective_names[work->operation];
@@ -26,14 +27,17 @@ static void print_header(const bench_request *request, const workload *work, int
     const char *buffers = request->mesh_buffers ? "mesh" : "private";
     if (request->json) {
         printf("{\"operation\": \"%s\", \"mesh\": \"%s\", \"axes\": \"%s\", \"ranks\": %d, "
-               "\"group_size\": %d,\n \"device\": \"%s\", \"dtype\": \"%s\", \"op\": \"%s\", "
+               "\"nodes\": %d, \"group_size\": %d,\n \"device\": \"%s\", \"dtype\": \"%s\", "
+               "\"op\": \"%s\", "
                "\"buffers\": \"%s\", \"results\": [",
-               name, shape, axes, ranks, work->ranks, device, mfl_dtype_name(work->dtype),
+               name, shape, axes, ranks, nodes, work->ranks, device, mfl_dtype_name(work->dtype),
                reduction_name(work), buffers);
         return;
     }
-    printf("# %s on %s, mesh %s, axes %s: %d ranks in groups of %d, %s buffers\n#\n", name, device,
-           shape, axes, ranks, work->ranks, buffers);
+    printf("# %s on %s, mesh %s, axes %s: %d ranks", name, device, shape, axes, ranks);
+    if (nodes > 1)
+        printf(" on %d nodes", nodes);
+    printf(" in groups of %d, %s buffers\n#\n", work->ranks, buffers);
     printf("#%11s %12s %6s %6s %11s %8s %8s %7s\n", "size", "count", "type", "redop", "time",
            "algbw", "busbw", "#wrong");
     printf("#%11s %12s %6s %6s %11s %8s %8s\n", "(B)", "(elements)", "", "", "(us)", "(GB/s)",
@@ -97,7 +101,7 @@ static int measure_sizes(const bench_request *request, rig *bench, workload *wor
     const side meshfold = meshfold_side(group, request->mesh_buffers);
     uint64_t wrong = 0;
     if (prints)
-        print_header(request, workloads, mfl_mesh_size(bench->mesh));
+        print_header(request, workloads, bench->mesh);
     for (int i = 0; i < count; i++) {
         figure result;
         CLI_TRY(rig_measure(bench, &workloads[i], &meshfold, 1, &result));

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include <meshfold/network.h>
 #include <meshfold/program.h>
 
 /* The command's exit statuses. Functions here that return an int return one of these, and have
@@ -78,5 +79,13 @@ int cli_start_own_ranks(int ranks, int argc, char **argv);
 /* The number of ranks in the job if a launcher (ours, mpirun, torchrun, srun) started this
  * process; otherwise 0. */
 int cli_launcher_size(void);
+
+static inline int cli_node_count(const mfl_mesh *mesh) {
+    int count = 0;
+    for (int rank = 0; rank < mfl_mesh_size(mesh); rank++)
+        if (mfl_mesh_node(mesh, rank) >= count)
+            count = mfl_mesh_node(mesh, rank) + 1;
+    return count;
+}
 
 #endif

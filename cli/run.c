@@ -1,10 +1,9 @@
-/* `meshfold run`: its options, its files and its report. */
+/* `meshfold run`: its options and its files. */
 #include "run.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,7 +13,8 @@ static const char usage[] =
     "usage: meshfold run PROGRAM.mlir [INPUT.npy... | INPUTS.npz] -o FOLDER [OPTION...]\n"
     "\n"
     "Runs a sharded StableHLO program on as many ranks as it needs. The inputs are the\n"
-    "global arrays of @main's arguments, in order.\n"
+    "global arrays of @main's arguments, in order. Under a launcher such as mpirun it\n"
+    "uses the launcher's ranks, and rank 0 alone reads and writes files.\n"
     "\n"
     "  -o, --output FOLDER  write the results there, as out0.npy, out1.npy, ...\n"
     "  --expect FOLDER      compare the results with those there; then -o is optional\n"
@@ -75,61 +75,6 @@ static int read_expected(const run_request *asked, const run_job *job, npy_array
     return CLI_OK;
 }
 
-/* ---- The report ---- */
-
-static void print_placement(const run_request *asked, const run_job *job) {
-    const char *mesh = mfl_program_mesh(job->program);
-    const bool on_cpu = asked->device == MFL_DEVICE_CPU;
-    printf("program      %s\n", asked->program);
-    printf("mesh         %s\n", mesh ? mesh : "none declared");
-    printf("ranks        %d, as %s", job->ranks, on_cpu ? "processes on cores" : "threads on GPUs");
-    for (int r = 0; r < job->ranks; r++)
-        printf(" %s", job->header->reports[r].place);
-    if (!on_cpu)
-        printf(" (%s)", job->header->device_name);
-    putchar('\n');
-}
-
-static void print_collectives(const mfl_program *program) {
-    char *text = NULL, *rest;
-    size_t length;
-    FILE *listing = open_memstream(&text, &length);
-    if (!listing)
-        return;
-    mfl_program_print(program, MFL_LIST_COLLECTIVES, listing);
-    fclose(listing);
-    const char *label = "collectives";
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        printf("%-12s %s\n", label, line);
-        label = "";
-    }
-    free(text);
-}
-
-/* With at least four significant digits. */
-static void print_milliseconds(double seconds) {
-    const int decimals = seconds < 1e-5 ? 6 : seconds < 1e-4 ? 5 : seconds < 1e-3 ? 4 : 3;
-    printf("%.*f ms", decimals, seconds * 1e3);
-}
-
-/* A run takes as long as its slowest rank. */
-static void print_times(const run_job *job) {
-    const int later = job->header->repeat - 1;
-    double first_run = 0, later_runs = 0;
-    for (int r = 0; r < job->ranks; r++) {
-        first_run = fmax(first_run, job->header->reports[r].first_run);
-        later_runs = fmax(later_runs, job->header->reports[r].later_runs);
-    }
-    printf("time         ");
-    print_milliseconds(first_run);
-    if (later > 0) {
-        printf(" for the first run, then ");
-        print_milliseconds(later_runs / later);
-        printf(" a run (mean of %d)", later);
-    }
-    putchar('\n');
-}
-
 static int deliver(const run_request *asked, const run_job *job, const npy_array *expected) {
     size_t wrong = 0;
     for (size_t i = 0; i < job->result_count; i++) {
@@ -165,7 +110,12 @@ static int run_ranks(mfl_device device, run_job *job) {
 }
 
 /* Every mistake in the request is found before any rank starts. */
-static int carry_out(const run_request *asked, run_job *job, npy_array *expected) {
+static int check_and_load(const run_request *asked, const run_job *job, const mfl_mesh *control,
+                          npy_array *expected) {
+    if (control && mfl_mesh_size(control) != job->ranks)
+        return cli_error(CLI_USAGE, "%s needs %d rank%s, but the launcher started %d",
+                         asked->program, job->ranks, job->ranks == 1 ? "" : "s",
+                         mfl_mesh_size(control));
     if (asked->random_inputs)
         run_randomize_inputs(job);
     else
@@ -181,24 +131,40 @@ static int carry_out(const run_request *asked, run_job *job, npy_array *expected
             asked->output, asked->expect);
     if (mfl_program_warning(job->program))
         cli_say("warning: %s", mfl_program_warning(job->program));
-    CLI_TRY(run_ranks(asked->device, job));
-    print_placement(asked, job);
-    print_collectives(job->program);
-    print_times(job);
+    return CLI_OK;
+}
+
+static int carry_out(const run_request *asked, run_job *job, mfl_mesh *control,
+                     const npy_array *expected) {
+    CLI_TRY(control ? run_lead(job, control) : run_ranks(asked->device, job));
+    run_print_summary(asked, job, control);
     return deliver(asked, job, expected);
 }
 
-static int serve(const run_request *asked) {
+/* `control` is NULL, or the mesh of a launcher's ranks, of which this is the first. */
+static int serve(const run_request *asked, mfl_mesh *control) {
     run_job job = {0};
     int status = run_job_create(asked, &job);
     npy_array *expected = calloc(job.result_count + 1, sizeof *expected);
     if (status == CLI_OK)
-        status =
-            expected ? carry_out(asked, &job, expected) : cli_error(CLI_FAILED, "out of memory");
+        status = expected ? check_and_load(asked, &job, control, expected)
+                          : cli_error(CLI_FAILED, "out of memory");
+    if (status == CLI_OK)
+        status = carry_out(asked, &job, control, expected);
+    else if (control)
+        run_dismiss(control, status);
     for (size_t i = 0; expected && i < job.result_count; i++)
         free(expected[i].data);
     free(expected);
     run_job_close(&job);
+    return status;
+}
+
+static int serve_as_launched(const run_request *asked) {
+    mfl_mesh *control;
+    CLI_TRY(cli_check(mfl_mesh_create(NULL, NULL, &control)));
+    const int status = mfl_mesh_rank(control) == 0 ? serve(asked, control) : run_follow(control);
+    mfl_mesh_destroy(control);
     return status;
 }
 
@@ -230,11 +196,6 @@ int cli_run(int argc, char **argv) {
         default: return cli_bad_option(option, argv);
         }
     }
-    if (cli_launcher_size() > 1) /* the ranks that run starts have returned above */
-        return cli_error(CLI_USAGE,
-                         "run starts its own ranks, but this is one of a launcher's %d; start it "
-                         "once, without the launcher",
-                         cli_launcher_size());
     if (optind == argc)
         return cli_error(CLI_USAGE, "run needs a program; try --help");
     if (asked.random_inputs && (optind + 1 < argc || asked.expect))
@@ -245,5 +206,5 @@ int cli_run(int argc, char **argv) {
     asked.program = argv[optind];
     asked.inputs = argv + optind + 1;
     asked.input_count = argc - optind - 1;
-    return serve(&asked);
+    return cli_launcher_size() > 1 ? serve_as_launched(&asked) : serve(&asked, NULL);
 }

@@ -27,6 +27,7 @@ typedef struct run_report {
 /* The start of a job's memory. The program's text follows, and then the global arrays. */
 typedef struct run_header {
     size_t text_length;
+    mfl_device device;
     int repeat;
     char passes[1024];
     atomic_bool failed;
@@ -45,10 +46,25 @@ typedef struct run_job {
     npy_array *arrays; /* the arguments, then the results */
 } run_job;
 
-/* Both start from a zeroed job, which is to be closed whatever the outcome. */
+/* These start from a zeroed job, which is to be closed whatever the outcome. A copy has no file,
+ * and its arrays have no data. */
 int run_job_create(const run_request *asked, run_job *job);
 int run_job_attach(int file, run_job *job);
+int run_job_copy(const run_header *header, const char *text, run_job *job);
 void run_job_close(run_job *job);
+
+static inline size_t run_job_arrays(const run_job *job) {
+    return job->argument_count + job->result_count;
+}
+
+/* The part of array `index` that `rank` holds. */
+mfl_shard run_job_shard(const run_job *job, size_t index, int rank);
+
+enum { RUN_ALIGNMENT = 64 }; /* of arrays and shards */
+
+static inline size_t run_aligned(size_t bytes) {
+    return (bytes + RUN_ALIGNMENT - 1) / RUN_ALIGNMENT * RUN_ALIGNMENT;
+}
 
 /* Fill the job's arguments: from the request's files, or with the same made-up values every time.
  */
@@ -69,21 +85,47 @@ typedef struct run_shards {
     size_t *bytes;
 } run_shards;
 
-/* Allocates them all and fills those of the arguments. Free them whatever the outcome. */
+/* To load is to allocate them all and fill those of the arguments. Free them whatever the outcome.
+ */
+int run_shards_allocate(run_job *job, int rank, run_shards *shards);
 int run_shards_load(run_job *job, int rank, run_shards *shards);
 void run_shards_store(const run_job *job, int rank, const run_shards *shards);
 void run_shards_free(run_shards *shards);
 
+/* Of the ranks that hold one block of a result, the lowest speaks for all. */
+bool run_is_first_holder(const run_job *job, size_t index, int rank);
+
 /* Calls `run_once` as often as was asked, and fills in the rank's times. */
 int run_job_repeat(run_job *job, int rank, int (*run_once)(void *context), void *context);
+
+/* The same between two barriers, which keep one rank's setting up and winding down out of another's
+ * time. */
+int run_job_repeat_together(run_job *job, mfl_mesh *control, int (*run_once)(void *context),
+                            void *context);
 
 /* Run every rank to its end, and leave the results in the job's arrays. */
 int run_on_cpu(run_job *job);
 int run_on_cuda(run_job *job);
 
+/* Run this process as one rank, from its arguments' shards to its results'. `control` is a CPU
+ * mesh of all the ranks. */
+int run_one_on_cpu(run_job *job, mfl_mesh *control, const run_shards *shards);
+int run_one_on_cuda(run_job *job, mfl_mesh *control, const run_shards *shards);
+
+/* Under a launcher, rank 0 alone has the request's files. It calls run_dismiss if it finds a
+ * mistake in them, and otherwise run_lead, which leaves the results in the job's arrays. The other
+ * ranks call run_follow. */
+int run_lead(run_job *job, mfl_mesh *control);
+void run_dismiss(mfl_mesh *control, int status);
+int run_follow(mfl_mesh *control);
+
 /* The option by which run_on_cpu makes a process one rank of the job in an inherited file. */
 #define RUN_RANK_OPTION "rank-of-job"
 int run_cpu_rank(int file);
+
+/* Prints where the ranks ran, the collectives and the times. `control` is NULL without a launcher.
+ */
+void run_print_summary(const run_request *asked, const run_job *job, const mfl_mesh *control);
 
 /* Prints how far apart two arrays of one type are; tells whether that is within the tolerance. */
 bool run_compare(const npy_array *actual, const npy_array *expected, FILE *to);

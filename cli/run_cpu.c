@@ -6,10 +6,9 @@
 #include <string.h>
 
 typedef struct cpu_rank {
-    run_job job;
-    mfl_mesh *mesh;
+    run_job *job;
     mfl_executable *executable;
-    run_shards shards;
+    const run_shards *shards;
 } cpu_rank;
 
 int run_on_cpu(run_job *job) {
@@ -40,39 +39,42 @@ static void list_cores(char *text, size_t capacity) {
 
 static int run_once(void *context) {
     cpu_rank *self = context;
-    void **buffers = self->shards.buffers;
-    return run_job_check(&self->job,
+    void **buffers = self->shards->buffers;
+    return run_job_check(self->job,
                          mfl_executable_run(self->executable, (const void *const *)buffers,
-                                            buffers + self->job.argument_count, NULL));
+                                            buffers + self->job->argument_count, NULL));
 }
 
-static int run_rank(cpu_rank *self) {
-    run_job *job = &self->job;
-    mfl_group *everyone;
-    CLI_TRY(run_job_check(job, mfl_mesh_create(NULL, NULL, &self->mesh)));
-    const int rank = mfl_mesh_rank(self->mesh);
-    CLI_TRY(run_job_check(job, mfl_mesh_group(self->mesh, NULL, &everyone)));
-    CLI_TRY(
-        run_job_check(job, mfl_program_compile(job->program, self->mesh, NULL, &self->executable)));
-    CLI_TRY(run_shards_load(job, rank, &self->shards));
-    list_cores(job->header->reports[rank].place, sizeof job->header->reports[rank].place);
+int run_one_on_cpu(run_job *job, mfl_mesh *control, const run_shards *shards) {
+    run_report *report = &job->header->reports[mfl_mesh_rank(control)];
+    list_cores(report->place, sizeof report->place);
+    cpu_rank self = {.job = job, .shards = shards};
+    CLI_TRY(run_job_check(job, mfl_program_compile(job->program, control, NULL, &self.executable)));
+    const int status = run_job_repeat_together(job, control, run_once, &self);
+    mfl_executable_destroy(self.executable);
+    return status;
+}
 
-    /* The barriers keep one rank's setting up and winding down out of another's time. */
-    CLI_TRY(run_job_check(job, mfl_barrier(everyone, NULL)));
-    CLI_TRY(run_job_repeat(job, rank, run_once, self));
-    CLI_TRY(run_job_check(job, mfl_barrier(everyone, NULL)));
-    run_shards_store(job, rank, &self->shards);
-    return CLI_OK;
+static int run_from_file(run_job *job, mfl_mesh *mesh) {
+    run_shards shards;
+    int status = run_shards_load(job, mfl_mesh_rank(mesh), &shards);
+    if (status == CLI_OK)
+        status = run_one_on_cpu(job, mesh, &shards);
+    if (status == CLI_OK)
+        run_shards_store(job, mfl_mesh_rank(mesh), &shards);
+    run_shards_free(&shards);
+    return status;
 }
 
 int run_cpu_rank(int file) {
-    cpu_rank self = {0};
-    int status = run_job_attach(file, &self.job);
+    run_job job = {0};
+    mfl_mesh *mesh = NULL;
+    int status = run_job_attach(file, &job);
     if (status == CLI_OK)
-        status = run_rank(&self);
-    run_shards_free(&self.shards);
-    mfl_executable_destroy(self.executable);
-    mfl_mesh_destroy(self.mesh);
-    run_job_close(&self.job);
+        status = run_job_check(&job, mfl_mesh_create(NULL, NULL, &mesh));
+    if (status == CLI_OK)
+        status = run_from_file(&job, mesh);
+    mfl_mesh_destroy(mesh);
+    run_job_close(&job);
     return status;
 }

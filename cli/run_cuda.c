@@ -1,4 +1,5 @@
-/* `meshfold run` on GPUs. Ranks are threads, which can share a card without MPS.
+/* `meshfold run` on GPUs. Unless a launcher started them, ranks are threads, which can share a card
+ * without MPS.
  *
  * While one rank's kernel waits for a peer, nothing may synchronise the device, or that peer may
  * never get to launch. So the threads do nothing but run. The main thread allocates, loads kernels,
@@ -41,33 +42,43 @@ static int select_gpu(const gpu_rank *self) {
 
 /* ---- Before the threads ---- */
 
-static int make_mesh(run_job *job, gpu_rank *ranks) {
+/* Takes charge of `mesh`, even if it then fails. */
+static int settle(gpu_rank *self, run_job *job, mfl_mesh *mesh) {
+    *self = (gpu_rank){job, .rank = mfl_mesh_rank(mesh), .gpu = mfl_mesh_gpu(mesh), .mesh = mesh};
+    run_report *report = &job->header->reports[self->rank];
+    snprintf(report->place, sizeof report->place, "%d", self->gpu);
+    if (self->rank > 0)
+        return CLI_OK;
+    struct cudaDeviceProp properties;
+    CLI_TRY(check_cuda(job, cudaGetDeviceProperties(&properties, self->gpu), "naming the GPU"));
+    snprintf(job->header->device_name, sizeof job->header->device_name, "%s", properties.name);
+    return CLI_OK;
+}
+
+/* Makes all the ranks if `count` is their number, and otherwise this process's. */
+static int make_mesh(run_job *job, gpu_rank *ranks, int count) {
     mfl_options *options = NULL;
     mfl_mesh *meshes[MFL_MAX_RANKS];
     mfl_status status = mfl_options_create(&options);
     if (status == MFL_OK)
         status = mfl_options_set_device(options, MFL_DEVICE_CUDA);
     if (status == MFL_OK)
-        status = mfl_mesh_create_all(NULL, options, job->ranks, meshes);
+        status = count == job->ranks ? mfl_mesh_create_all(NULL, options, count, meshes)
+                                     : mfl_mesh_create(NULL, options, meshes);
     mfl_options_destroy(options);
     if (status != MFL_OK)
         return run_job_fail(job, mfl_last_error());
-    for (int r = 0; r < job->ranks; r++) {
-        ranks[r] = (gpu_rank){job, .rank = r, .gpu = mfl_mesh_gpu(meshes[r]), .mesh = meshes[r]};
-        snprintf(job->header->reports[r].place, sizeof job->header->reports[r].place, "%d",
-                 ranks[r].gpu);
-    }
-    struct cudaDeviceProp properties;
-    CLI_TRY(check_cuda(job, cudaGetDeviceProperties(&properties, ranks[0].gpu), "naming the GPU"));
-    snprintf(job->header->device_name, sizeof job->header->device_name, "%s", properties.name);
-    return CLI_OK;
+    bool settled = true;
+    for (int r = 0; r < count; r++)
+        settled &= settle(&ranks[r], job, meshes[r]) == CLI_OK;
+    return settled ? CLI_OK : CLI_FAILED;
 }
 
 /* Streams take the hardware queues in turn, so those made one after another have one each. */
-static int make_streams(run_job *job, gpu_rank *ranks) {
-    for (int r = 0; r < job->ranks; r++) {
+static int make_streams(run_job *job, gpu_rank *ranks, int count) {
+    for (int r = 0; r < count; r++) {
         int sharing = 0;
-        for (int other = 0; other < job->ranks; other++)
+        for (int other = 0; other < count; other++)
             sharing += ranks[other].gpu == ranks[r].gpu;
         if (sharing > MOST_QUEUES)
             return cli_error(CLI_FAILED, "%d ranks would share GPU %d; at most %d can", sharing,
@@ -85,7 +96,6 @@ static int prepare(gpu_rank *self) {
     CLI_TRY(select_gpu(self));
     CLI_TRY(run_job_check(
         job, mfl_program_compile(job->program, self->mesh, self->stream, &self->executable)));
-    CLI_TRY(run_shards_load(job, self->rank, &self->shards));
     self->buffers = calloc(shards->count + 1, sizeof *self->buffers);
     if (!self->buffers)
         return run_job_fail(job, "out of memory");
@@ -163,7 +173,6 @@ static int collect(gpu_rank *self) {
                                cudaMemcpy(shards->buffers[i], self->buffers[i], shards->bytes[i],
                                           cudaMemcpyDeviceToHost),
                                "copying a result from the GPU"));
-    run_shards_store(job, self->rank, shards);
     return CLI_OK;
 }
 
@@ -176,19 +185,22 @@ static void release(gpu_rank *self) {
     for (size_t i = 0; self->buffers && i < self->shards.count; i++)
         (void)cudaFree(self->buffers[i]);
     free(self->buffers);
-    run_shards_free(&self->shards);
     if (self->stream)
         (void)cudaStreamDestroy(self->stream);
 }
 
 static int run_all(run_job *job, gpu_rank *ranks) {
-    CLI_TRY(make_mesh(job, ranks));
-    CLI_TRY(make_streams(job, ranks));
-    for (int r = 0; r < job->ranks; r++)
+    CLI_TRY(make_mesh(job, ranks, job->ranks));
+    CLI_TRY(make_streams(job, ranks, job->ranks));
+    for (int r = 0; r < job->ranks; r++) {
+        CLI_TRY(run_shards_load(job, r, &ranks[r].shards));
         CLI_TRY(prepare(&ranks[r]));
+    }
     CLI_TRY(run_threads(job, ranks));
-    for (int r = 0; r < job->ranks; r++)
+    for (int r = 0; r < job->ranks; r++) {
         CLI_TRY(collect(&ranks[r]));
+        run_shards_store(job, r, &ranks[r].shards);
+    }
     return CLI_OK;
 }
 
@@ -198,7 +210,29 @@ int run_on_cuda(run_job *job) {
     snprintf(queues, sizeof queues, "%d", MOST_QUEUES);
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", queues, 1); /* before CUDA starts */
     const int status = run_all(job, ranks);
-    for (int r = 0; r < job->ranks; r++)
+    for (int r = 0; r < job->ranks; r++) {
         release(&ranks[r]);
+        run_shards_free(&ranks[r].shards);
+    }
+    return status;
+}
+
+/* ---- A launcher's rank ---- */
+
+static int run_alone(run_job *job, gpu_rank *self, mfl_mesh *control, const run_shards *shards) {
+    CLI_TRY(make_mesh(job, self, 1));
+    CLI_TRY(make_streams(job, self, 1));
+    self->shards = *shards;
+    CLI_TRY(prepare(self));
+    CLI_TRY(run_job_repeat_together(job, control, run_once, self));
+    return collect(self);
+}
+
+int run_one_on_cuda(run_job *job, mfl_mesh *control, const run_shards *shards) {
+    gpu_rank self = {0};
+    const int status = run_alone(job, &self, control, shards);
+    if (status != CLI_OK)
+        mfl_mesh_abort(self.mesh, "its run failed");
+    release(&self);
     return status;
 }

@@ -1,5 +1,6 @@
 /* How the ranks of a measurement meet between calls: a page of shared memory that belongs to none
- * of the libraries being timed, and so warms up none of them. Functions return a CLI status. */
+ * of the libraries being timed, and so warms up none of them. Each node has its own page, and
+ * between nodes their first ranks meet through the control mesh. Functions return a CLI status. */
 #ifndef MESHFOLD_CLI_MEASURE_GATE_H
 #define MESHFOLD_CLI_MEASURE_GATE_H
 
@@ -10,8 +11,10 @@
 typedef struct gate {
     struct gate_slot *slots;
     mfl_mesh *control;
-    int rank, ranks;
-    bool crowded; /* more ranks than processors */
+    mfl_group *leaders; /* on the first rank of each node, if there are several */
+    int nodes;
+    int rank, ranks; /* within this node */
+    bool crowded;    /* more ranks than processors */
     uint64_t turn;
 } gate;
 
@@ -24,10 +27,11 @@ int gate_wait(gate *self);
 int gate_max(gate *self, uint64_t *value);
 int gate_sum(gate *self, uint64_t *value);
 
-/* A barrier that all ranks leave at the same reading of the clock, which is left in `start`. */
+/* A barrier that a node's ranks leave at the same reading of its clock, and the nodes within a
+ * message's flight of one another. `start` is that moment, as one number on every rank. */
 int gate_line_up(gate *self, uint64_t *start);
 
-/* In nanoseconds; the same clock on every rank. */
+/* In nanoseconds; the same clock on every rank of a node. */
 uint64_t gate_clock(void);
 
 #endif

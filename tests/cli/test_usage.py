@@ -78,10 +78,10 @@ class Usage(CommandTest):
             self.assertIn("-DMESHFOLD_CUDA=ON", done.stderr)
         self.assertFalse(results.exists())
 
-    def test_run_refuses_to_be_one_of_several_ranks(self):
+    def test_run_under_a_launcher_needs_the_programs_number_of_ranks(self):
         results = self.folder() / "results"
-        done = self.meshfold("launch", "-n", 2, MESHFOLD, *RUN, "-o", results, status=1)
-        self.assertIn("run starts its own ranks", done.stderr)
+        done = self.meshfold("launch", "-n", 3, MESHFOLD, *RUN, "-o", results, status=1)
+        self.assertEqual(done.stderr.count("but the launcher started 3"), 1)
         self.assertIn("exited with status 2", done.stderr)
         self.assertFalse(results.exists())
         self.launch(1, MESHFOLD, *RUN, "-o", results)
