@@ -21,6 +21,7 @@ from pathlib import Path
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 CPU_SIZES = (8, KIB, 64 * KIB, MIB, 16 * MIB, 64 * MIB)
+NODE_SIZES = (64 * KIB, 256 * KIB, MIB, 4 * MIB, 16 * MIB, 64 * MIB)
 GPU_SIZES = (128, 8 * KIB, 64 * KIB, 512 * KIB, 4 * MIB, 32 * MIB, 256 * MIB)
 SMALL = 64 * KIB  # the summaries also give the sizes on either side of this
 
@@ -45,11 +46,13 @@ class Case:
     operation: str
     ranks: int
     cores: int | None  # None on a GPU
+    nodes: int = 1
 
     def __str__(self) -> str:
         name = "permute of 16 operands" if self.operation == "permute" else self.operation
         place = f" on {self.cores} cores" if self.cores else ""
-        return f"{name}, {self.ranks} ranks{place}"
+        spread = f" in {self.nodes} nodes" if self.nodes > 1 else ""
+        return f"{name}, {self.ranks} ranks{place}{spread}"
 
 
 # Median microseconds by operation, size and side, all from one set of processes.
@@ -237,12 +240,14 @@ def processors() -> list[int]:
     return [number for _, number in sorted(ranked)]
 
 
-def pinned_ranks(ranks: int, cores: int, program: Sequence[str]) -> list[str]:
+def pinned_ranks(ranks: int, cores: int, hosts: Sequence[str], program: Sequence[str]) -> list[str]:
     """Pins by taskset, in the syntax for several programs, so that every MPI is placed alike."""
     usable = processors()
     words = []
     for rank in range(ranks):
-        words += [":", "-n", "1", "taskset", "-c", str(usable[rank * cores // ranks]), *program]
+        host = ["-host", hosts[rank * len(hosts) // ranks]] if hosts else []
+        core = str(usable[rank * cores // ranks])
+        words += [":", "-n", "1", *host, "taskset", "-c", core, *program]
     return words[1:]
 
 
@@ -250,7 +255,11 @@ def compare_on_cpu(runner: Runner) -> None:
     options = runner.options
     if not (options.openmpi or options.mpich):
         sys.exit("compare.py: cpu needs --openmpi or --mpich")
-    cases = [Case(c.operation, c.ranks, c.cores or c.ranks) for c in options.cases]
+    nodes = len(options.hosts) or 1
+    cases = [
+        Case(case.operation, case.ranks, case.cores or case.ranks, min(nodes, case.ranks))
+        for case in options.cases
+    ]
     for (ranks, cores), group in groupby(cases, key=lambda case: (case.ranks, case.cores or 0)):
         if cores > len(processors()):
             runner.complain(f"skipping {ranks} ranks on {cores} cores: too few cores here")
@@ -268,12 +277,12 @@ def compare_on_cpu(runner: Runner) -> None:
             launchers["MPICH"] = (options.mpich, "versus_mpich")
 
         members = list(group)
-        arguments = runner.arguments(members, CPU_SIZES)
+        arguments = runner.arguments(members, NODE_SIZES if nodes > 1 else CPU_SIZES)
         arguments += ["--read-results"] if options.read_results else []
         runs = {}
         for name, (launcher, program) in launchers.items():
             rank = [str(options.build / "bench" / program), *arguments]
-            command = [*launcher, *pinned_ranks(ranks, cores, rank)]
+            command = [*launcher, *pinned_ranks(ranks, cores, options.hosts, rank)]
             runs[name] = runner.run(name, command, dict(os.environ))
             if "peer" not in options.sides:
                 break
@@ -322,6 +331,12 @@ def parse_options() -> argparse.Namespace:
     for name in ("openmpi", "mpich"):
         cpu.add_argument(f"--{name}", type=shlex.split, help="its mpirun, with any arguments")
     cpu.add_argument("--read-results", action="store_true", help="read dst between calls")
+    cpu.add_argument(
+        "--hosts",
+        type=lambda text: text.split(","),
+        default=[],
+        help="simulated nodes of this machine to share the ranks out to, such as node0,node1",
+    )
     gpu = devices.add_parser("gpu", help="against NCCL, under MPS")
     gpu.set_defaults(compare=compare_on_gpu)
     gpu.add_argument("--nccl", default="libnccl.so.2", help="the library to load")

@@ -1,9 +1,11 @@
 /* Meshfold against an MPI, in the same processes. Start it with that MPI's mpirun. */
 #include <limits.h>
 #include <mpi.h>
+#include <stdio.h>
 
 #include "cli.h"
 #include "contest.h"
+#include "traffic.h"
 
 /* MPI's default error handler ends the job, so no call below returns a failure. */
 
@@ -70,6 +72,63 @@ static int list_sides(void *peer, const workload *work, side sides[MAX_PEER_SIDE
     return work->operation == REDUCE_SCATTER ? 2 : 1;
 }
 
+/* ---- Which way the bytes go ---- */
+
+enum { PROBE_COUNT = 1 << 18 };
+
+/* The bytes that all ranks have received over TCP since they last asked, in probes. */
+static double tcp_probes(uint64_t *mark) {
+    uint64_t received = traffic_received() - *mark;
+    MPI_Allreduce(MPI_IN_PLACE, &received, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    *mark = traffic_received();
+    MPI_Barrier(MPI_COMM_WORLD);
+    return (double)received / (PROBE_COUNT * sizeof(float));
+}
+
+/* Sends a probe from rank 0 to every other rank on its node, or to every rank on the others. */
+static double tcp_share(const mfl_mesh *mesh, bool within, float *probe, uint64_t *mark) {
+    int sent = 0;
+    for (int peer = 1; peer < mfl_mesh_size(mesh); peer++) {
+        if ((mfl_mesh_node(mesh, peer) == mfl_mesh_node(mesh, 0)) != within)
+            continue;
+        sent++;
+        if (mfl_mesh_rank(mesh) == 0)
+            MPI_Send(probe, PROBE_COUNT, MPI_FLOAT, peer, 0, MPI_COMM_WORLD);
+        else if (mfl_mesh_rank(mesh) == peer)
+            MPI_Recv(probe, PROBE_COUNT, MPI_FLOAT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    const double received = tcp_probes(mark);
+    return sent ? received / sent : 0;
+}
+
+/* On simulated nodes, a wrong setting could put MPI's local traffic on TCP, or none of it. */
+static int report_paths(mfl_mesh *mesh) {
+    static float probe[PROBE_COUNT];
+    mfl_group *everyone;
+    CLI_TRY(cli_check(mfl_mesh_group(mesh, NULL, &everyone)));
+    uint64_t mark = 0;
+    tcp_probes(&mark);
+    const double within = tcp_share(mesh, true, probe, &mark);
+    const double between = tcp_share(mesh, false, probe, &mark);
+    MPI_Allreduce(MPI_IN_PLACE, probe, PROBE_COUNT, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    const double theirs = tcp_probes(&mark);
+    CLI_TRY(cli_check(mfl_all_reduce(everyone, probe, probe, PROBE_COUNT, MFL_F32, MFL_SUM, NULL)));
+    const double ours = tcp_probes(&mark);
+    if (mfl_mesh_rank(mesh) == 0)
+        printf("TCP carries %.0f%% of MPI's bytes within a node and %.0f%% between nodes; in an "
+               "all-reduce of 1 MiB, %.2f MiB for MPI and %.2f MiB for Meshfold\n",
+               100 * within, 100 * between, theirs, ours);
+    return CLI_OK;
+}
+
+/* ---- The contest ---- */
+
+static int compete(contest *plan, mfl_mesh *mesh) {
+    if (cli_node_count(mesh) > 1)
+        CLI_TRY(report_paths(mesh));
+    return contest_run(plan, &timer_cpu, mesh, mesh, list_sides, NULL);
+}
+
 static int run(contest *plan) {
     mfl_mesh *mesh;
     CLI_TRY(cli_check(mfl_mesh_create(NULL, NULL, &mesh)));
@@ -78,7 +137,7 @@ static int run(contest *plan) {
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     const int status =
         rank == mfl_mesh_rank(mesh) && ranks == mfl_mesh_size(mesh)
-            ? contest_run(plan, &timer_cpu, mesh, mesh, list_sides, NULL)
+            ? compete(plan, mesh)
             : cli_error(CLI_USAGE, "MPI has rank %d of %d, Meshfold %d of %d: the wrong mpirun?",
                         rank, ranks, mfl_mesh_rank(mesh), mfl_mesh_size(mesh));
     mfl_mesh_destroy(mesh);
