@@ -123,7 +123,8 @@ mfl_options *rank_options(rank *self) {
     const scenario *plan = self->plan;
     mfl_options *options = NULL;
     require_ok(self, mfl_options_create(&options));
-    require_ok(self, mfl_options_set_rank(options, self->index, self->size));
+    if (!team_run_as_launched)
+        require_ok(self, mfl_options_set_rank(options, self->index, self->size));
     require_ok(self, mfl_options_set_job(options, self->job));
     if (plan->timeout != TIMEOUT_NOT_SET)
         require_ok(self, mfl_options_set_timeout(options, rank_timeout(self)));

@@ -71,7 +71,7 @@ static void join_rank(rank *self, pthread_t thread, time_t start) {
 }
 
 /* The alarm ends a process that is stuck outside its ranks, in making or freeing what they use. */
-static void host_ranks(rank *ranks, int count) {
+void team_host(rank *ranks, int count) {
     alarm(deadline_seconds(ranks->plan, ranks->where) + 5 * GRACE_SECONDS);
     bool equipped = true;
     for (int i = 0; i < count; i++)
@@ -140,7 +140,7 @@ static void fork_hosts(team *all, const scenario *plan, platform where) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             for (int i = first; i < first + each; i++)
                 all->members[i].process = getpid();
-            host_ranks(&all->ranks[first], each);
+            team_host(&all->ranks[first], each);
             _exit(EXIT_SUCCESS);
         }
         all->members[first].process = child;
@@ -162,7 +162,11 @@ static void fork_hosts(team *all, const scenario *plan, platform where) {
         reap(&all->ranks[first], deadline + GRACE_SECONDS);
 }
 
+verdict (*team_run_as_launched)(const scenario *plan, platform where);
+
 verdict team_run(const scenario *plan, platform where) {
+    if (team_run_as_launched)
+        return team_run_as_launched(plan, where);
     verdict result = {0};
     team *all = mmap(NULL, sizeof *all, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (all == MAP_FAILED) {
@@ -185,7 +189,7 @@ verdict team_run(const scenario *plan, platform where) {
     if (where & AS_PROCESSES)
         fork_hosts(all, plan, where);
     else
-        host_ranks(all->ranks, plan->size);
+        team_host(all->ranks, plan->size);
 
     result.failures = all->failures;
     memcpy(result.first_failure, all->first_failure, FAILURE_LENGTH);

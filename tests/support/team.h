@@ -31,4 +31,11 @@ typedef struct verdict {
 
 verdict team_run(const scenario *plan, platform where);
 
+/* Set by a program that is itself one of a launcher's ranks. It then stands in for team_run, and
+ * meshes take their ranks from that launcher. */
+extern verdict (*team_run_as_launched)(const scenario *plan, platform where);
+
+/* Runs `count` ranks of a team in this process, to their end. */
+void team_host(rank *ranks, int count);
+
 #endif
