@@ -1,0 +1,70 @@
+"""A lane is a process group's mesh on one kind of device."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+from meshfold import _core
+from meshfold._errors import Error
+from meshfold.torch._call import Call
+from meshfold.torch._roster import Roster
+from meshfold.torch._work import DONE
+
+
+class Lane(ABC):
+    def __init__(self, roster: Roster, device: torch.device, **options: Any) -> None:
+        """Collective."""
+        self.roster = roster
+        self.device = device
+        settings = _core.Options(
+            rank=roster.rank,
+            size=roster.size,
+            job=roster.job,
+            timeout=roster.timeout.total_seconds(),
+            **options,
+        )
+        try:
+            self.mesh = _core.create_mesh(f"{roster.name}={roster.size}", settings)
+            self.group = self.mesh.group(None)
+        except Error as error:
+            raise roster.translate(error) from None
+
+    def run(self, asynchronous: bool, describe: Callable[..., None], *arguments: Any) -> dist.Work:
+        """Makes the collective that `describe(call, *arguments)` builds."""
+        call = Call(self.device, self.roster.rank, self.roster.size)
+        try:
+            describe(call, *arguments)
+        except Exception:
+            self.group.refuse(self.current_stream())  # so that the peers hear of it at once
+            raise
+        if asynchronous:
+            return self.start(call)
+        stream = self.current_stream()
+        for step in call.steps:
+            self.issue(step, stream)
+        call.conclude()
+        return DONE
+
+    def issue(self, step: tuple[Callable[..., None], tuple[Any, ...]], stream: Any) -> None:
+        try:
+            step[0](self.group, *step[1], stream)
+        except Error as error:
+            raise self.roster.translate(error) from None
+
+    def abort(self) -> None:
+        self.mesh.abort("its process group was aborted")
+
+    @abstractmethod
+    def current_stream(self) -> int | None:
+        """The `stream` of a call that is not asynchronous."""
+
+    @abstractmethod
+    def start(self, call: Call) -> dist.Work:
+        """Lets the call run beside the caller's work."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Lets the calls that are under way end, and frees the mesh."""

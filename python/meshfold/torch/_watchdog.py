@@ -1,0 +1,62 @@
+"""Logs why a GPU call failed. The program itself sees only CUDA's word for a trapped kernel."""
+
+import atexit
+import logging
+import threading
+import time
+from typing import Protocol
+
+from meshfold._errors import Error
+
+_PERIOD_SECONDS = 0.02
+
+
+class Ward(Protocol):
+    def check(self) -> None: ...
+
+
+_lock = threading.Lock()
+_wards: set[Ward] = set()
+_patrolling = False
+
+
+def watch(ward: Ward) -> None:
+    global _patrolling
+    with _lock:
+        _wards.add(ward)
+        if not _patrolling:
+            threading.Thread(target=_patrol, name="meshfold watchdog", daemon=True).start()
+            _patrolling = True
+
+
+def forget(ward: Ward) -> None:
+    with _lock:
+        if ward in _wards:
+            _inspect(ward)
+            _wards.discard(ward)
+
+
+def _inspect(ward: Ward) -> None:
+    try:
+        ward.check()
+    except Error as error:
+        _wards.discard(ward)
+        logging.getLogger("meshfold").error("meshfold: a call on the GPU failed: %s", error)
+
+
+@atexit.register  # a program that exits on its first CUDA error can be quicker than the next round
+def _inspect_all() -> None:
+    with _lock:
+        for ward in list(_wards):
+            _inspect(ward)
+
+
+def _patrol() -> None:
+    global _patrolling
+    while True:
+        time.sleep(_PERIOD_SECONDS)
+        _inspect_all()
+        with _lock:
+            if not _wards:
+                _patrolling = False
+                return

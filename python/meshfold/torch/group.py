@@ -1,0 +1,254 @@
+"""The process group that `init_process_group("meshfold")` and `new_group` make."""
+
+import re
+import threading
+import warnings
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from meshfold import _core
+from meshfold._errors import Error, InvalidError, UnsupportedError
+from meshfold.torch._call import device_of
+from meshfold.torch._collectives import only
+from meshfold.torch._device import DeviceLane, forbid_capture
+from meshfold.torch._elements import DTYPES, OPS
+from meshfold.torch._entries import ENTRIES, Entry
+from meshfold.torch._foreign import NAME, backend_for, open_foreign
+from meshfold.torch._host import HostLane
+from meshfold.torch._lane import Lane
+from meshfold.torch._messages import Batch, DeviceMessages, post_on_host
+from meshfold.torch._roster import Roster, assemble, call_roll
+from meshfold.torch._work import DONE, Work
+
+# The methods below take only the main form of each of ProcessGroup's overloads.
+_Base: Any = dist.ProcessGroup
+
+
+class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
+    """Has a CPU mesh from the start, and a CUDA mesh from its first CUDA tensor on."""
+
+    # PyTorch asks these of a group's backend, which is the group itself.
+    supports_splitting = supports_coalescing = supports_shrinking = False
+
+    def __init__(self, store: dist.Store, roster: Roster) -> None:
+        super().__init__(roster.rank, roster.size)
+        self._store = store
+        self._roster = roster
+        self._name = self._description = ""
+        self._host = HostLane(roster)
+        self._device: DeviceLane | None = None
+        self._messages = DeviceMessages(roster, self.lane)
+        # By device type, once it has been used: the other backend's group, if there is one.
+        self._foreign: dict[str, dist.ProcessGroup | None] = {}
+        # By CUDA ordinal, or -1 for the CPU: the lanes that have taken a collective.
+        self._proven: dict[int, Lane] = {}
+        self._opening = threading.Lock()
+        for device in ("cpu", "cuda"):
+            self._register_backend(torch.device(device), dist.ProcessGroup.BackendType.CUSTOM, None)
+
+    def lane(self, device: torch.device) -> Lane:
+        """Collective the first time for a GPU. It stays that one, and refuses others' tensors."""
+        if device.type != "cuda":
+            return self._host
+        if self._device is None:
+            with self._opening:
+                if self._device is None:
+                    forbid_capture("a group's first call on the GPU")
+                    self._host.mesh.check()
+                    self._device = DeviceLane(self._roster.part("cuda"), device)
+        return self._device
+
+    def _foreign_group(self, device: torch.device) -> dist.ProcessGroup | None:
+        kind = device.type
+        if kind not in self._foreign:
+            name = backend_for(self, kind)
+            self._foreign[kind] = None if name == NAME else open_foreign(self._roster, kind, name)
+        return self._foreign[kind]
+
+    # ---- Collectives; the rest are added from ENTRIES ----
+
+    def collective(self, name: str, entry: Entry, *arguments: Any, **keywords: Any) -> Any:
+        if "opts" in keywords:
+            arguments = (*arguments, keywords.pop("opts"))
+        if keywords or not entry.accepts(arguments):
+            return getattr(_Base, name)(self, *arguments, **keywords)  # which calls the main form
+        if len(arguments) == len(entry.signature):
+            arguments = (*arguments, entry.options())
+        device = device_of(*arguments[:2])
+        if foreign := self._foreign_group(device):
+            work = getattr(foreign, name)(*arguments) or DONE
+        else:
+            lane = self.lane(device)
+            self._proven[-1 if lane is self._host else lane.device.index] = lane
+            work = lane.run(arguments[-1].asyncOp, entry.describe, *arguments)
+        return self._note(work)
+
+    def allreduce(self, tensors: Any, opts: Any = None, *others: Any, **keywords: Any) -> Any:
+        """Tensor parallelism makes many small blocking calls, so those take a short cut."""
+        if type(opts) is dist.AllreduceOptions and not opts.asyncOp and len(tensors) == 1:
+            tensor = tensors[0]
+            if type(tensor) is Tensor and tensor.layout is torch.strided:
+                lane = self._proven.get(tensor.get_device())
+                dtype, op = DTYPES.get(tensor.dtype), OPS.get(opts.reduceOp.op.value)
+                if lane and dtype is not None and op is not None and _is_direct(tensor):
+                    address, stream = tensor.data_ptr(), lane.current_stream()
+                    try:
+                        lane.group.all_reduce(address, address, tensor.numel(), dtype, op, stream)
+                    except Error as error:
+                        raise self._roster.translate(error) from None
+                    return DONE
+        arguments = (tensors,) if opts is None else (tensors, opts, *others)
+        return self.collective("allreduce", ENTRIES["allreduce"], *arguments, **keywords)
+
+    def barrier(self, opts: Any = None, timeout: timedelta | None = None) -> dist.Work:
+        """As with NCCL, a rank arrives once its GPU has done what it was given."""
+        if device := self._device:
+            if torch.cuda.is_current_stream_capturing():
+                return device.run(False, lambda call: call.add(_core.Group.barrier))
+            torch.cuda.current_stream(device.device).synchronize()
+            device.stream.synchronize()
+        timeout = opts if isinstance(opts, timedelta) else getattr(opts, "timeout", timeout)
+        if getattr(opts, "asyncOp", True):
+            return self._host.run(True, lambda call: call.add(_core.Group.barrier))
+        if timeout and timeout > timedelta():
+            self._call_roll("barrier", timeout)
+        self._host.run(False, lambda call: call.add(_core.Group.barrier))
+        self._host.sweep()
+        return DONE
+
+    def monitored_barrier(self, timeout: timedelta, wait_all_ranks: bool = False) -> None:
+        self._call_roll("monitored_barrier", timeout)
+        self.barrier().wait()  # or the rank that serves the store might leave too soon
+
+    def _call_roll(self, occasion: str, timeout: timedelta) -> None:
+        roster = self._roster
+        call_roll(roster.store, occasion, roster.rank, roster.global_ranks, "", timeout)
+
+    # ---- Sends and receives ----
+
+    def send(self, tensors: list[Tensor], dstRank: int, tag: int = 0) -> dist.Work:
+        return self._post(only(tensors), dstRank, _core.SEND, tag)
+
+    def recv(self, tensors: list[Tensor], srcRank: int, tag: int = 0) -> dist.Work:
+        return self._post(only(tensors), srcRank, _core.RECV, tag)
+
+    def recv_anysource(self, tensors: list[Tensor], tag: int = 0) -> dist.Work:
+        if self._roster.size != 2:
+            raise UnsupportedError("a receive must name its source in a group of more than two")
+        return self.recv(tensors, 1 - self._roster.rank, tag)
+
+    def _post(self, tensor: Tensor, peer: int, direction: int, tag: int) -> dist.Work:
+        if foreign := self._foreign_group(tensor.device):
+            post = foreign.send if direction == _core.SEND else foreign.recv
+            return self._note(post([tensor], peer, tag))
+        if not 0 <= peer < self._roster.size:
+            raise InvalidError(f"the peer is {peer}; need 0 to {self._roster.size - 1}")
+        if tensor.is_cuda:
+            work = self._messages.post(tensor, peer, direction)
+        else:
+            work = post_on_host(self._host, tensor, peer, direction, tag)
+            self._note(work)
+        if direction == _core.RECV and work is not DONE:
+            work.source = peer
+        return work
+
+    def _start_coalescing(self, device: torch.device) -> None:
+        self._messages.batch = Batch(None)
+
+    def _end_coalescing(self, device: torch.device) -> Work:
+        return self._messages.end_batch()
+
+    start_coalescing, end_coalescing = _start_coalescing, _end_coalescing
+
+    def _note(self, work: dist.Work) -> dist.Work:
+        if self._messages.batch:
+            self._messages.batch.works.append(work)
+        return work
+
+    # ---- Leaving ----
+
+    def abort(self) -> None:
+        """Frees nothing: on a GPU that would wait for other groups, which may be stuck too."""
+        channels = (channel.lane for channel in self._messages.channels.values())
+        for part in (self._host, self._device, *channels, *self._foreign.values()):
+            if part:
+                part.abort()
+
+    def shutdown(self) -> None:
+        for foreign in self._foreign.values():
+            if foreign:
+                foreign.shutdown()
+        for part in (*self._messages.channels.values(), self._device, self._host):
+            if part:
+                part.close()
+
+    # ---- What PyTorch would otherwise ask of a backend in C++ ----
+
+    def getBackendName(self) -> str:
+        return NAME
+
+    def getGroupName(self) -> str:
+        return self._name
+
+    def setGroupName(self, name: str) -> None:
+        self._name = name
+
+    def getGroupDesc(self) -> str:
+        return self._description
+
+    def setGroupDesc(self, description: str) -> None:
+        self._description = description
+
+    def get_group_store(self) -> dist.Store:
+        return self._store
+
+    def _get_backend(self, device: torch.device) -> "ProcessGroupMeshfold":
+        return self
+
+    get_backend = _get_backend
+
+    def supports_tensor_alloc(self, device: torch.device) -> bool:
+        return False
+
+    def set_timeout(self, timeout: timedelta) -> None:
+        warnings.warn("a Meshfold group keeps the timeout that it was made with", stacklevel=3)
+
+
+def _method(name: str, entry: Entry) -> Callable[..., Any]:
+    def method(self: ProcessGroupMeshfold, *arguments: Any, **keywords: Any) -> Any:
+        return self.collective(name, entry, *arguments, **keywords)
+
+    return method
+
+
+for _name, _entry in ENTRIES.items():
+    if _name not in vars(ProcessGroupMeshfold):
+        setattr(ProcessGroupMeshfold, _name, _method(_name, _entry))
+
+
+def _is_direct(tensor: Tensor) -> bool:
+    return tensor.is_contiguous() and not tensor.is_neg()
+
+
+def create(options: Any, backend_options: object) -> ProcessGroupMeshfold:
+    """What `Backend.register_backend` calls, on each of a new group's members."""
+    ranks = tuple(options.global_ranks_in_group or range(options.group_size))
+    name = re.sub(r"\W", "_", options.group_id, flags=re.ASCII)[:16]
+    name = name if options.global_ranks_in_group else "world"
+    roster = assemble(options.store, name, options.group_rank, ranks, options.timeout)
+    return ProcessGroupMeshfold(options.store, roster)
+
+
+def resolve(group: dist.ProcessGroup | None) -> ProcessGroupMeshfold:
+    """The given group or the default one, which must be Meshfold's."""
+    group = group or dist.distributed_c10d._get_default_group()
+    if group is dist.GroupMember.NON_GROUP_MEMBER:
+        raise InvalidError("this rank is not a member of the group")
+    if not isinstance(group, ProcessGroupMeshfold):
+        raise InvalidError(f'the group\'s backend is "{dist.get_backend(group)}"; need "{NAME}"')
+    return group
