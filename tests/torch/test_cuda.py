@@ -1,0 +1,147 @@
+"""Streams, the caching allocator, graphs and failures on a GPU."""
+
+import logging
+import time
+from datetime import timedelta
+
+import pytest
+import ranks
+import torch
+import torch.distributed as dist
+from collective_checks import strided
+from message_checks import neighbours, wait_for
+
+import meshfold.torch
+
+pytestmark = ranks.needs_gpu
+
+LONG_IN_CYCLES = 200_000_000
+
+
+def follow_streams(device):
+    """The input is still being made, on another stream than the one that takes the result."""
+    size, making, taking = dist.get_world_size(), torch.cuda.Stream(), torch.cuda.Stream()
+    for asynchronous in (False, True):
+        with torch.cuda.stream(making):
+            tensor = torch.zeros(1 << 20, device=device)
+            torch.cuda._sleep(LONG_IN_CYCLES)
+            work = dist.all_reduce(tensor.add_(1), async_op=asynchronous)
+        with torch.cuda.stream(taking if work else making):
+            if work:
+                work.wait()
+            assert (tensor == size).all()
+
+
+def free_an_input_in_flight(device):
+    """Rank 1 is late, so the others' second call is queued while they allocate again."""
+    count, size = 1 << 20, dist.get_world_size()
+    output, first = torch.zeros(count * size, device=device), torch.ones(1, device=device)
+    for _ in range(2):  # the first round loads kernels and fills the allocator's cache
+        if dist.get_rank() == 1:
+            torch.cuda._sleep(LONG_IN_CYCLES)
+        dist.all_reduce(first, async_op=True)
+        work = dist.all_gather_into_tensor(output, torch.ones(count, device=device), async_op=True)
+        torch.full((count,), -1.0, device=device)
+        work.wait()
+        assert (output == 1).all()
+
+
+def replay(device):
+    (rank, left, right), size = neighbours(), dist.get_world_size()
+    value = torch.zeros(size, device=device)
+    counts = torch.zeros(size, dtype=torch.int64, device=device)
+
+    def step():
+        total, later = value.clone(), strided(value)
+        work = dist.all_reduce(later, async_op=True)
+        dist.all_reduce(total)
+        work.wait()
+        batched, single, rows = (torch.zeros_like(value) for _ in range(3))
+        operations = [dist.P2POp(dist.isend, value, right), dist.P2POp(dist.irecv, batched, left)]
+        wait_for(dist.batch_isend_irecv(operations))
+        wait_for([dist.isend(value, right), dist.irecv(single, left)])
+        dist.barrier()
+        return total, later, batched, single, meshfold.torch.all_to_all_v(rows, value, counts)
+
+    step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = step()
+    for turn in range(3):
+        value.fill_(rank + turn)
+        counts.fill_(turn % 2)
+        graph.replay()
+        total = sum(range(size)) + size * turn
+        expected = [total, total, left + turn, left + turn, turn % 2]
+        assert [each.tolist() for each in results] == [[each] * size for each in expected]
+
+
+def capture_a_first_call(device):
+    group, tensor = dist.new_group(), torch.ones(1, device=device)
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        tensor += 1
+        with pytest.raises(meshfold.InvalidError, match="make one before capturing"):
+            dist.all_reduce(tensor, group=group)
+    dist.destroy_process_group(group)
+
+
+def abort_a_stuck_call(device):
+    group, tensor = dist.new_group(), torch.ones(1, device=device)
+    dist.all_reduce(tensor, group=group)
+    dist.barrier(group)
+    if dist.get_rank() == 0:
+        work = dist.all_reduce(tensor, group=group, async_op=True)
+        with pytest.raises(meshfold.TimedOutError, match="still under way"):
+            work.wait(timedelta(seconds=0.1))
+        dist.distributed_c10d._abort_process_group(group)
+    torch.cuda.synchronize()
+    dist.all_reduce(tensor.fill_(1))
+    assert tensor.item() == dist.get_world_size()
+
+
+@pytest.mark.parametrize(
+    "check",
+    [follow_streams, free_an_input_in_flight, replay, capture_a_first_call, abort_a_stuck_call],
+)
+def test_on_three_ranks(on_ranks, check):
+    on_ranks(3, check, "cuda")
+
+
+def share_a_group_with_gloo():
+    dist.init_process_group("cpu:gloo,cuda:meshfold", **ranks.meeting())
+    for device in ("cpu", "cuda"):
+        dist.all_reduce(tensor := torch.ones(1, device=device))
+        assert tensor.item() == 2
+    dist.destroy_process_group()
+
+
+def test_the_cpu_can_have_another_backend():
+    ranks.run(2, share_a_group_with_gloo, backend=None, device="cuda")
+
+
+def trap(cause):
+    """Returns what was logged."""
+    logged = []
+    logging.getLogger("meshfold").addFilter(lambda record: logged.append(record.getMessage()))
+    rank, tensor = dist.get_rank(), torch.ones(2, device="cuda")
+    dist.all_reduce(tensor)
+    dist.barrier()
+    group = dist.new_group(timeout=timedelta(seconds=3))
+    dist.all_reduce(tensor, group=group)
+    dist.barrier(group)
+    if rank == 0 or cause == "mismatch":
+        with pytest.raises(RuntimeError):
+            dist.all_reduce(tensor[rank:], group=group)
+            torch.cuda.synchronize()
+    deadline = time.monotonic() + ranks.TIMEOUT.total_seconds()
+    while not logged and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return "".join(logged)
+
+
+@pytest.mark.parametrize(
+    ("cause", "message"), [("mismatch", "ranks disagree"), ("absence", "rank 1 did not arrive")]
+)
+def test_a_failure_traps_and_is_logged(cause, message):
+    for logged in ranks.run(2, trap, cause, device="cuda"):
+        assert message in logged
