@@ -14,6 +14,7 @@
 
 bool add_errors(PyObject *module);
 bool add_options(PyObject *module);
+bool add_relays(PyObject *module);
 bool add_meshes(PyObject *module);
 bool add_groups(PyObject *module);
 

@@ -53,6 +53,7 @@ static bool (*const parts[])(PyObject *module) = {
     add_constants,
     add_errors,
     add_options,
+    add_relays,
     add_meshes,
     add_groups,
     // clang-format on

@@ -100,4 +100,4 @@ class DeviceLane(Lane):
 
     def close(self) -> None:
         _watchdog.forget(self)
-        self.mesh.close()
+        super().close()

@@ -129,7 +129,7 @@ class HostLane(Lane):
 
     def close(self) -> None:
         self._settle([work for work in list(self.pending) if work.source >= 0])
-        self.mesh.close()
+        super().close()
 
     def _settle(self, works: list[HostWork]) -> None:
         """Ends these calls, by force if need be, and then the thread that waits for calls."""

@@ -10,6 +10,7 @@ import torch.distributed as dist
 from meshfold import _core
 from meshfold._errors import Error
 from meshfold.torch._call import Call
+from meshfold.torch._network import GlooNetwork
 from meshfold.torch._roster import Roster
 from meshfold.torch._work import DONE
 
@@ -26,10 +27,12 @@ class Lane(ABC):
             timeout=roster.timeout.total_seconds(),
             **options,
         )
+        self.network = GlooNetwork(roster, settings) if len(set(roster.nodes)) > 1 else None
         try:
             self.mesh = _core.create_mesh(f"{roster.name}={roster.size}", settings)
             self.group = self.mesh.group(None)
         except Error as error:
+            self._close_network()
             raise roster.translate(error) from None
 
     def run(self, asynchronous: bool, describe: Callable[..., None], *arguments: Any) -> dist.Work:
@@ -56,6 +59,16 @@ class Lane(ABC):
 
     def abort(self) -> None:
         self.mesh.abort("its process group was aborted")
+        self._close_network()
+
+    def close(self) -> None:
+        """Lets the calls that are under way end, and frees the mesh."""
+        self.mesh.close()
+        self._close_network()
+
+    def _close_network(self) -> None:
+        if self.network:
+            self.network.close()
 
     @abstractmethod
     def current_stream(self) -> int | None:
@@ -64,7 +77,3 @@ class Lane(ABC):
     @abstractmethod
     def start(self, call: Call) -> dist.Work:
         """Lets the call run beside the caller's work."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Lets the calls that are under way end, and frees the mesh."""
