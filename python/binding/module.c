@@ -54,6 +54,7 @@ static bool (*const parts[])(PyObject *module) = {
     add_errors,
     add_options,
     add_relays,
+    add_requests,
     add_meshes,
     add_groups,
     // clang-format on

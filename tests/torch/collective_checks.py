@@ -310,14 +310,16 @@ def functional_collectives(device):
 def subgroups(device):
     rank, size = dist.get_rank(), dist.get_world_size()
     inputs, members = everyones((4,), device), [0, size - 1]
+    others = list(range(1, size - 1))
     for local in (False, True):
-        group = dist.new_group(members, use_local_synchronization=local)
+        own = others if local and rank in others else members
+        group = dist.new_group(own, use_local_synchronization=local)
         if rank in members:
             dist.all_reduce(tensor := inputs[rank].clone(), group=group)
             same(tensor, inputs[0] + inputs[-1])
             dist.broadcast(tensor := inputs[rank].clone(), size - 1, group=group)
             same(tensor, inputs[-1])
-            dist.destroy_process_group(group)
+        dist.destroy_process_group(group)
     alone, _ = dist.new_subgroups(1)
     dist.all_reduce(tensor := inputs[rank].clone(), group=alone)
     same(tensor, inputs[rank])

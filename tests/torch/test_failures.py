@@ -161,12 +161,12 @@ def test_a_destroyed_group_leaves_no_descriptors_or_threads():
 
 def share_a_group(backend):
     dist.init_process_group(backend, **ranks.meeting())
-    dist.all_reduce(tensor := torch.ones(1))
-    assert tensor.item() == 2
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
-        dist.all_reduce(tensor)
+    work = dist.all_reduce(tensor := torch.ones(1), async_op=True)
+    work.wait()
+    dist.all_reduce(tensor)
+    assert tensor.item() == 4
     dist.destroy_process_group()
-    return any(event.name.startswith("c10d::") for event in profile.events())
+    return not type(work).__module__.startswith("meshfold")
 
 
 @pytest.mark.parametrize(

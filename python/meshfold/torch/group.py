@@ -48,8 +48,6 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
         # By CUDA ordinal, or -1 for the CPU: the lanes that have taken a collective.
         self._proven: dict[int, Lane] = {}
         self._opening = threading.Lock()
-        for device in ("cpu", "cuda"):
-            self._register_backend(torch.device(device), dist.ProcessGroup.BackendType.CUSTOM, None)
 
     def lane(self, device: torch.device) -> Lane:
         """Collective the first time for a GPU. It stays that one, and refuses others' tensors."""
@@ -203,6 +201,12 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
 
     def setGroupDesc(self, description: str) -> None:
         self._description = description
+
+    @property
+    def _device_types(self) -> list[torch.device]:
+        """None while it is being made, or PyTorch attaches hooks that need a backend in C++."""
+        is_made = self in dist.distributed_c10d._world.pg_map
+        return [torch.device("cpu"), torch.device("cuda")] if is_made else []
 
     def get_group_store(self) -> dist.Store:
         return self._store
