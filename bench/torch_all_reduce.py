@@ -14,10 +14,9 @@ import time
 from datetime import timedelta
 from typing import Any
 
+import meshfold.torch
 import torch
 import torch.distributed as dist
-
-import meshfold.torch
 
 SIZES = "8,1K,8K,64K,1M,16M"
 UNITS = {"K": 1 << 10, "M": 1 << 20}

@@ -2,9 +2,9 @@
 
     torchrun --standalone --nproc-per-node 2 examples/language_model.py
 
-The model runs on Meshfold, on Gloo, and unsplit on the same cores, and must give the same tokens each
-time. Its MLPs and its output layer are split, which is four fifths of the weights. Attention is not,
-since the default model's three key-value heads do not divide by two.
+The model runs on Meshfold, on Gloo, and unsplit on the same cores, and must give the same tokens
+each time. Its MLPs and its output layer are split, which is four fifths of the weights. Attention
+is not, since the default model's three key-value heads do not divide by two.
 """
 
 import argparse
@@ -14,14 +14,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import meshfold.torch
 import torch
 import torch.distributed as dist
 from torch.distributed.device_mesh import DeviceMesh
 from torch.distributed.tensor import Replicate
 from torch.distributed.tensor.parallel import ColwiseParallel, RowwiseParallel, parallelize_module
 from transformers import AutoModelForCausalLM, AutoTokenizer
-
-import meshfold.torch
 
 
 def load(name: str) -> Any:

@@ -2,13 +2,12 @@
 
 import functools
 
+import meshfold.torch
 import pytest
 import torch
 import torch.distributed as dist
 import torch.distributed._functional_collectives as functional
 from torch.distributed import ReduceOp
-
-import meshfold.torch
 
 CHECKS = []
 

@@ -4,7 +4,7 @@ from ranks import Team
 
 @pytest.fixture(scope="module")
 def on_ranks():
-    """on_ranks(size, function, device, ...) calls function(device, ...) on ranks that tests share."""
+    """on_ranks(size, function, device, ...) calls function(device, ...) on shared ranks."""
     teams = {}
 
     def run(size, function, device, *arguments):

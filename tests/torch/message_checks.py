@@ -1,11 +1,10 @@
 """Sends and receives. Each check runs on all ranks, and takes a device."""
 
+import meshfold
 import pytest
 import torch
 import torch.distributed as dist
 from collective_checks import everyones, same, strided
-
-import meshfold
 
 CHECKS = []
 
@@ -32,7 +31,8 @@ def two_ranks_of_a_new_group(device):
         dist.send(strided(inputs[0]), 1, group, tag=7)
         dist.send(inputs[0][:0], 1, group)
     elif rank == 1:
-        assert dist.recv(tensor := strided(inputs[1]), 0, group, tag=7) == 0
+        tensor = strided(inputs[1])
+        assert dist.recv(tensor, 0, group, tag=7) == 0
         dist.recv(tensor[:0], 0, group)
         same(tensor, inputs[0])
     dist.barrier(group)

@@ -11,11 +11,10 @@ import tempfile
 import traceback
 from datetime import timedelta
 
+import meshfold.torch
 import pytest
 import torch
 import torch.distributed as dist
-
-import meshfold.torch
 
 TIMEOUT = timedelta(seconds=float(os.environ.get("MESHFOLD_TIMEOUT", 120)))
 PRELOADED = ["meshfold.torch", "pytest", "torch._dynamo", "torch.distributed.fsdp"]

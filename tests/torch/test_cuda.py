@@ -4,14 +4,13 @@ import logging
 import time
 from datetime import timedelta
 
+import meshfold.torch
 import pytest
 import ranks
 import torch
 import torch.distributed as dist
 from collective_checks import strided
 from message_checks import neighbours, wait_for
-
-import meshfold.torch
 
 pytestmark = ranks.needs_gpu
 

@@ -5,12 +5,11 @@ import signal
 import time
 from datetime import timedelta
 
+import meshfold
 import pytest
 import ranks
 import torch
 import torch.distributed as dist
-
-import meshfold
 
 SHORT = timedelta(seconds=1)
 

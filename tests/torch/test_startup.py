@@ -2,11 +2,10 @@
 
 import os
 
+import meshfold.torch
 import ranks
 import torch
 import torch.distributed as dist
-
-import meshfold.torch
 from meshfold.torch.startup import physical_cores, share
 
 

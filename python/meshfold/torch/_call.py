@@ -113,5 +113,7 @@ def _unwrap(tensor: Tensor) -> Tensor:
     if hasattr(tensor, "trigger_wait"):  # the result of a functional collective
         return cast(Tensor, tensor.trigger_wait())
     if is_traceable_wrapper_subclass(tensor):
-        raise InvalidError(f"a {type(tensor).__name__} has no memory of its own; pass a local tensor")
+        raise InvalidError(
+            f"a {type(tensor).__name__} has no memory of its own; pass a local tensor"
+        )
     return tensor

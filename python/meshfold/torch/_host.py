@@ -118,7 +118,9 @@ class HostLane(Lane):
         else:
             with self._lock:
                 if self._porter is None:
-                    self._porter = threading.Thread(target=self._serve, name="meshfold", daemon=True)
+                    self._porter = threading.Thread(
+                        target=self._serve, name="meshfold", daemon=True
+                    )
                     self._porter.start()
             self._gates.put((work, gate))
 

@@ -14,7 +14,7 @@ from meshfold.torch._roster import Roster
 
 _FOREVER = timedelta(days=36500)
 
-# Gloo drops what it has yet to deliver when it closes, so a rank gives its peers this long to leave.
+# Gloo drops what it has yet to deliver when it closes, so a rank waits this long for its peers.
 _LINGER_SECONDS = 1.0
 
 # Above the tags that a mesh uses.

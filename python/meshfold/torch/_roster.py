@@ -77,7 +77,9 @@ def call_roll(
     try:
         store.wait(keys, timeout)
     except RuntimeError:
-        absent = [who for who, key in zip(global_ranks, keys, strict=True) if not store.check([key])]
+        absent = [
+            who for who, key in zip(global_ranks, keys, strict=True) if not store.check([key])
+        ]
         if absent:
             raise TimedOutError(
                 f"{', '.join(f'rank {who}' for who in absent)} did not arrive within "

@@ -58,9 +58,9 @@ def all_to_all_v(
     """An uneven all-to-all whose counts are integer tensors on the data's device.
 
     `input` begins with send_counts[0] rows for rank 0, then those for rank 1, and so on. What
-    arrives lies likewise at the start of `output`, whose other rows are left alone. Returns how many
-    rows came from each rank; only senders need know beforehand. On a GPU the host never reads the
-    counts, so each replay of a CUDA graph can have others.
+    arrives lies likewise at the start of `output`, whose other rows are left alone. Returns how
+    many rows came from each rank; only senders need know beforehand. On a GPU the host never reads
+    the counts, so each replay of a CUDA graph can have others.
     """
     arrived = recv_counts
 

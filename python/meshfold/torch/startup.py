@@ -17,8 +17,8 @@ _PROCESSORS = Path("/sys/devices/system/cpu")
 def init(**arguments: Any) -> dist.ProcessGroup:
     """Makes the default group, and gives this rank its own physical cores and a thread on each.
 
-    The arguments are those of `init_process_group`. Without any, and without a launcher, the process
-    is a group of one.
+    The arguments are those of `init_process_group`. Without any, and without a launcher, the
+    process is a group of one.
     """
     if not arguments.keys() & {"init_method", "store", "rank"} and "RANK" not in os.environ:
         arguments.update(store=dist.HashStore(), rank=0, world_size=1)
