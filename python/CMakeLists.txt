@@ -6,6 +6,10 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
 Python3_add_library(meshfold_python MODULE ${sources})
 target_link_libraries(meshfold_python PRIVATE meshfold)
+if(MESHFOLD_HAS_CUDA)
+  target_compile_definitions(meshfold_python PRIVATE MFL_HAS_CUDA)
+  target_link_libraries(meshfold_python PRIVATE CUDA::cudart_static)
+endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/meshfold)
 set_target_properties(meshfold_python PROPERTIES
   OUTPUT_NAME _core SUFFIX .${Python3_SOABI}.so LIBRARY_OUTPUT_DIRECTORY ${package}

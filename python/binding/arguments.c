@@ -114,3 +114,13 @@ void *unpack_each(PyObject *sequence, char letter, size_t item_size, size_t *cou
     Py_DECREF(tuple);
     return items;
 }
+
+PyObject *pack_integers(const int64_t *integers, int count) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int i = 0; tuple && i < count; i++) {
+        PyObject *item = PyLong_FromLongLong(integers[i]);
+        if (!item || PyTuple_SetItem(tuple, i, item) < 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}

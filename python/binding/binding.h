@@ -18,6 +18,11 @@ bool add_relays(PyObject *module);
 bool add_requests(PyObject *module);
 bool add_meshes(PyObject *module);
 bool add_groups(PyObject *module);
+bool add_arrays(PyObject *module);
+bool add_cuda(PyObject *module);
+bool add_programs(PyObject *module);
+bool add_executables(PyObject *module);
+bool add_drafts(PyObject *module);
 
 #define FASTCALL(name, function)                                                                   \
     { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }
@@ -59,6 +64,9 @@ bool unpack_tuple(PyObject *tuple, const char *format, ...);
 
 /* Converts each item of a sequence by one letter, into memory for PyMem_Free. */
 void *unpack_each(PyObject *sequence, char letter, size_t item_size, size_t *count);
+
+/* A tuple, such as a shape. */
+PyObject *pack_integers(const int64_t *integers, int count);
 
 /* ---- Options, meshes and groups ---- */
 
@@ -125,6 +133,9 @@ typedef struct destruction {
 
 destruction begin_destroying(void);
 void end_destroying(destruction saved);
+
+/* Waits for all that is queued on a GPU, before memory that it may use is freed. */
+void wait_for_gpu(int gpu);
 
 /* One call on a group:
  *

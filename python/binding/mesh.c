@@ -196,6 +196,8 @@ static PyObject *allocate(mesh_object *self, PyObject *argument) {
 
 static void free_allocation(allocation_object *self) {
     if (self->mesh->process == getpid()) {
+        if (self->mesh->gpu >= 0)
+            wait_for_gpu(self->mesh->gpu);
         PyThreadState *thread = PyEval_SaveThread();
         (void)mfl_mesh_free(self->mesh->native, self->address);
         PyEval_RestoreThread(thread);

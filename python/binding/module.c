@@ -57,6 +57,11 @@ static bool (*const parts[])(PyObject *module) = {
     add_requests,
     add_meshes,
     add_groups,
+    add_arrays,
+    add_cuda,
+    add_programs,
+    add_executables,
+    add_drafts,
     // clang-format on
 };
 

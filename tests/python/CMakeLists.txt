@@ -1,1 +1,4 @@
-# The tests of the package without PyTorch.
+foreach(name collectives failures draft programs export)
+  meshfold_pytest(python_${name} test_${name}.py)
+endforeach()
+meshfold_pytest(python_gpu test_gpu.py LABELS gpu)
