@@ -18,6 +18,7 @@ bool add_relays(PyObject *module);
 bool add_requests(PyObject *module);
 bool add_meshes(PyObject *module);
 bool add_groups(PyObject *module);
+bool add_requests(PyObject *module);
 bool add_arrays(PyObject *module);
 bool add_cuda(PyObject *module);
 bool add_programs(PyObject *module);

@@ -57,6 +57,7 @@ static bool (*const parts[])(PyObject *module) = {
     add_requests,
     add_meshes,
     add_groups,
+    add_requests,
     add_arrays,
     add_cuda,
     add_programs,
