@@ -20,12 +20,17 @@ static mfl_status check(int protocol, const mfl_mesh *mesh, const char *handle_n
 
 mfl_status mfl_group_pipes_for(int protocol, const mfl_group *group, mfl_pipes *out) {
     MFL_TRY(check(protocol, group ? group->mesh : NULL, "group", out));
+    if (mfl_members_span_nodes(&group->members))
+        return mfl_fail(MFL_UNSUPPORTED, "the device API stays within a node, but %s spans nodes",
+                        group->members.name);
     group->mesh->transport->pipes(group->link, out);
     return MFL_OK;
 }
 
 mfl_status mfl_mesh_window_for(int protocol, mfl_mesh *mesh, const void *buffer, mfl_window *out) {
     MFL_TRY(check(protocol, mesh, "mesh", out));
+    if (mfl_members_span_nodes(&mesh->everyone))
+        return mfl_fail(MFL_UNSUPPORTED, "a window stays within a node, but the mesh spans nodes");
     mfl_region region;
     if (!mfl_mesh_find_memory(mesh, buffer, &region))
         return mfl_fail(MFL_INVALID,

@@ -1,1 +1,3 @@
-target_sources(meshfold_objects PRIVATE placement.c)
+target_sources(meshfold_objects PRIVATE
+  all_to_all.c crossing.c greeting.c permute.c placement.c reduce.c rounds.c small.c spread.c
+  transport.c uneven.c cpu/engine.c cpu/messages.c cpu/waits.c)

@@ -27,8 +27,7 @@ typedef struct mfl_engine {
     const mfl_transport *node;
     size_t round_bytes; /* about how much of a message a node takes on in one round */
 
-    /* ---- Setting up. Each is collective, and may leave a half-built state for its `close`. ----
-     */
+    /* ---- Setting up. Each is collective, and `close` follows if it has left a state. ---- */
 
     /* After the node's port is open. Letters (transport/members.h) reach all nodes. */
     mfl_status (*open)(mfl_hierarchy_port *port);

@@ -11,6 +11,7 @@ typedef struct mfl_hierarchy_port {
     const mfl_members *everyone;
     mfl_members local;                 /* the mesh's ranks on this node */
     const mfl_port_settings *settings; /* as that node's transport has settled them */
+    size_t round_bytes;
     void *node_port;
     void *state; /* the engine's */
 } mfl_hierarchy_port;
@@ -33,7 +34,7 @@ typedef struct mfl_hierarchy_link {
     char *staging;
     size_t lane_stride;
     size_t round_bytes;
-    size_t bulk_at, bulk_bytes;
+    size_t bulk_at;
 } mfl_hierarchy_link;
 
 static inline bool mfl_link_spans_nodes(const mfl_hierarchy_link *link) {

@@ -51,13 +51,6 @@ static inline bool mfl_job_is_remote(const mfl_job *job, int rank) {
     return job->nodes[rank] != job->nodes[job->rank];
 }
 
-static inline bool mfl_job_spans_nodes(const mfl_job *job) {
-    for (int rank = 0; rank < job->size; rank++)
-        if (job->nodes[rank])
-            return true;
-    return false;
-}
-
 /* Whether this is a forked child's copy. */
 bool mfl_job_is_inherited(const mfl_job *job);
 

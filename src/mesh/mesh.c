@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/setting.h"
+#include "hierarchy/hierarchy.h"
 #include "mesh/family.h"
 #include "transport/mpi/load.h"
 
@@ -36,6 +37,10 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
         .job = mesh->job, .rank = mesh->job->rank, .size = mesh->job->size, .name = "the mesh"};
     for (int rank = 0; rank < mesh->job->size; rank++)
         mesh->everyone.ranks[rank] = rank;
+    if (mfl_members_span_nodes(&mesh->everyone)) {
+        MFL_TRY(mfl_job_withdraw(mesh->job, mfl_hierarchy_over(mesh->transport, &mesh->hierarchy)));
+        mesh->transport = &mesh->hierarchy;
+    }
     MFL_TRY(mfl_job_withdraw(mesh->job, mesh->transport->open(&mesh->everyone, &mesh->settings,
                                                               &mesh->heap, &mesh->port)));
     return mfl_progress_create(mesh->job, mesh->transport, mesh->port, &mesh->progress);

@@ -14,6 +14,7 @@ struct mfl_mesh {
     struct mfl_family *family; /* NULL unless one process made all ranks together */
 
     const mfl_transport *transport;
+    mfl_transport hierarchy; /* what that points to, if the mesh spans nodes */
     mfl_port_settings settings;
     void *port;
     mfl_heap heap;

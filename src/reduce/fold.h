@@ -15,6 +15,8 @@ typedef enum mfl_fold_stage {
     MFL_FOLD_FROM_PARTIALS,
 } mfl_fold_stage;
 
+enum { MFL_MOST_WIDENING = 4 };
+
 /* How many times wider than its element a partial is: 1, 2 or 4. Sums, products and means of narrow
  * floats are f32. An integer mean's is the exact sum, as a signed integer of 4, 8 or 16 bytes. */
 MFL_INLINE size_t mfl_partial_widening(mfl_dtype dtype, mfl_op op) {
@@ -34,10 +36,13 @@ typedef struct mfl_folding {
     mfl_dtype dtype;
     mfl_op op;
     mfl_fold_stage stage;
-    int ranks; /* behind the partials that are folded, which is what a mean divides by */
+    int ranks; /* in the whole reduction, which is what a mean divides by */
 } mfl_folding;
 
 enum { MFL_COPY_AHEAD_BYTES = 2048 };
+
+/* A result of this size is written past the caches, which saves reading what it overwrites. */
+#define MFL_STREAMING_BYTES (4 * MFL_MIB)
 
 /* One instruction set's kernels. All sets give the same bits, NaN payloads aside. */
 typedef struct mfl_kernels {

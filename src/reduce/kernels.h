@@ -5,6 +5,7 @@
 
 #include "reduce/fold.h"
 #include "reduce/narrow.h"
+#include "reduce/partials.h"
 
 enum {
     UNROLL = 4,
@@ -33,10 +34,10 @@ INLINE vector_pair to_accumulator(mfl_dtype dtype, vector value) {
     }
 }
 
-INLINE vector from_accumulator(mfl_dtype dtype, mfl_op op, vector_pair total, int source_count) {
+INLINE vector from_accumulator(mfl_dtype dtype, mfl_op op, vector_pair total, int ranks) {
     if (op == MFL_MEAN) {
-        total.first = divide(accumulator_type(dtype), total.first, source_count);
-        total.second = divide(accumulator_type(dtype), total.second, source_count);
+        total.first = divide(accumulator_type(dtype), total.first, ranks);
+        total.second = divide(accumulator_type(dtype), total.second, ranks);
     }
     switch (dtype) {
     case MFL_F16: return narrow_f16(total);
@@ -68,7 +69,7 @@ INLINE void fold_step(const mfl_folding *folding, mfl_dtype dtype, mfl_op op, si
 #pragma GCC unroll 4
     for (int v = 0; v < vectors; v++)
         store((char *)folding->dst + at + v * bytes,
-              from_accumulator(dtype, op, total[v], folding->source_count), bytes);
+              from_accumulator(dtype, op, total[v], folding->ranks), bytes);
 }
 
 INLINE void prefetch_step(const mfl_folding *folding, size_t at, size_t bytes) {
@@ -92,7 +93,8 @@ INLINE void fold_all(const mfl_folding *folding, mfl_dtype dtype, mfl_op op) {
 }
 
 INLINE void fold_numbers(const mfl_folding *folding, mfl_dtype dtype) {
-    if (folding->op == MFL_SUM)
+    if (folding->op == MFL_SUM ||
+        (folding->op == MFL_MEAN && folding->stage == MFL_FOLD_TO_PARTIALS))
         fold_all(folding, dtype, MFL_SUM);
     else if (folding->op == MFL_PROD)
         fold_all(folding, dtype, MFL_PROD);
@@ -115,6 +117,10 @@ INLINE void fold_bits(const mfl_folding *folding, mfl_dtype dtype) {
 
 static void fold(const mfl_folding *folding) {
     const mfl_op op = folding->op;
+    if (folding->stage != MFL_FOLD_WHOLE && mfl_partial_widening(folding->dtype, op) > 1) {
+        fold_partials(folding);
+        return;
+    }
     if (folding->dtype != MFL_BOOL && (op == MFL_AND || op == MFL_OR || op == MFL_XOR)) {
         fold_bits(folding, MFL_U64);
         return;

@@ -34,6 +34,16 @@ mfl_status mfl_members_share_segment(const mfl_members *members, const char *nam
     return MFL_OK;
 }
 
+mfl_status mfl_members_map_segment(const mfl_members *members, const char *name, size_t bytes,
+                                   void **out) {
+    int descriptor = -1;
+    mfl_status status = mfl_members_share_segment(members, name, bytes, &descriptor);
+    if (status == MFL_OK)
+        status = mfl_job_withdraw(members->job, mfl_segment_map(descriptor, bytes, out));
+    mfl_close(&descriptor);
+    return status;
+}
+
 mfl_status mfl_members_gather(const mfl_members *members, const void *ours, size_t bytes,
                               void *all) {
     for (int peer = 0; peer < members->size; peer++)

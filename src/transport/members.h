@@ -16,6 +16,13 @@ typedef struct mfl_members {
     bool owner_orders_graphs;
 } mfl_members;
 
+static inline bool mfl_members_span_nodes(const mfl_members *members) {
+    for (int member = 0; member < members->size; member++)
+        if (mfl_job_is_remote(members->job, members->ranks[member]))
+            return true;
+    return false;
+}
+
 /* Letters between members, by group rank; see job/mail.h. */
 mfl_status mfl_members_send(const mfl_members *members, int to, const void *data, size_t bytes,
                             int descriptor);
@@ -26,6 +33,10 @@ mfl_status mfl_members_receive(const mfl_members *members, int from, void *data,
  * `*descriptor`, also on failure. */
 mfl_status mfl_members_share_segment(const mfl_members *members, const char *name, size_t bytes,
                                      int *descriptor);
+
+/* The same, and each maps it. */
+mfl_status mfl_members_map_segment(const mfl_members *members, const char *name, size_t bytes,
+                                   void **out);
 
 /* Gives every member everyone's `bytes` at `ours`, in group order. So it is a barrier too. */
 mfl_status mfl_members_gather(const mfl_members *members, const void *ours, size_t bytes,

@@ -114,7 +114,7 @@ static void reference_agrees(rank *self) {
         uint64_t inputs[RANKS];
         for (int i = 0; i < RANKS; i++)
             inputs[i] = input_of(row, i, RANKS);
-        const uint64_t got = reference_fold(inputs, RANKS, row->dtype, row->op);
+        const uint64_t got = reference_fold(inputs, NULL, RANKS, row->dtype, row->op);
         const bool both_nan =
             element_is_nan(got, row->dtype) && element_is_nan(row->result, row->dtype);
         expect(self, got == row->result || both_nan, "%s: 0x%" PRIx64, row->name, got);
@@ -130,7 +130,7 @@ static void check_pairs(rank *self, const group *both, mfl_dtype dtype, mfl_op o
     for (size_t i = 0; i < PAIRS; i++) {
         const uint64_t pair[2] = {i / 256, i % 256};
         data->host[i] = (unsigned char)pair[self->index];
-        data->wanted[i] = (unsigned char)reference_fold(pair, 2, dtype, op);
+        data->wanted[i] = (unsigned char)reference_fold(pair, NULL, 2, dtype, op);
     }
     for (size_t i = 1; i < repeats; i++) {
         memcpy(data->host + i * PAIRS, data->host, PAIRS);

@@ -152,6 +152,9 @@ static const int shuffled[] = {5, 0, 3, 1, 4};
         __VA_ARGS__                                                                                \
     }
 
+/* So that messages of moderate size go round every ring of the staging several times. */
+#define SMALL_ROUNDS .variable = "MESHFOLD_DEBUG_ROUND_BYTES", .value = "16384"
+
 const scenario conformance_scenarios[] = {
     {ROW("1-rank", BOTH_BACK_ENDS, 1, NULL, 8 * MIB, .sizes_to = MIB, .growth = 4, .variants = 4,
          .reduction_sizes = {4 * KIB}, .long_list_sizes = {4 * KIB})},
@@ -190,6 +193,32 @@ const scenario conformance_scenarios[] = {
          .sizes_to = 36 * MIB, .growth = 4, .variants = 2)},
     {ROW("few-calls", GPU_PROCESSES, 2, NULL, 16 * MIB, .sizes_from = 512, .sizes_to = 2 * MIB,
          .growth = 4096, .variants = 2)},
+
+    {ROW("2-nodes", ON_CPU, 4, NULL, 8 * MIB, .sizes_to = MIB, .variants = 2,
+         .reduction_sizes = {16, 40 * KIB}, .long_list_sizes = {4 * KIB, MIB}),
+     .nodes = "aabb"},
+    {ROW("2-nodes-uneven", CPU_THREADS, 5, NULL, 8 * MIB, .sizes_to = 256 * KIB, .variants = 1),
+     .nodes = "abbab", SMALL_ROUNDS, .stubborn_network = true},
+    {ROW("3-nodes-interleaved", CPU_THREADS, 6, NULL, 8 * MIB, .sizes_to = 256 * KIB, .variants = 2,
+         .reduction_sizes = {KIB, 48 * KIB}, .long_list_sizes = {64 * KIB}),
+     .nodes = "abcaca", SMALL_ROUNDS},
+    {ROW("5-nodes", CPU_THREADS, 7, NULL, 8 * MIB, .sizes_to = MIB, .growth = 4, .variants = 2),
+     .nodes = "abcdebd"},
+    {ROW("5-nodes-shuffled-list", CPU_THREADS, 6, NULL, 8 * MIB, .list = shuffled,
+         .list_size = COUNT_OF(shuffled), .sizes_to = 256 * KIB, .growth = 4, .variants = 1),
+     .nodes = "abecde", SMALL_ROUNDS},
+    {ROW("nodes-axes-y,x", CPU_THREADS, 6, "x=2,y=3", 8 * MIB, .axes = "y,x", .sizes_to = MIB,
+         .growth = 8, .variants = 1),
+     .nodes = "aaabbb"},
+    {ROW("nodes-axis-within", CPU_THREADS, 6, "x=2,y=3", 8 * MIB, .axes = "y", .sizes_to = MIB,
+         .growth = 8, .variants = 1),
+     .nodes = "aaabbb"},
+    {ROW("nodes-many-rounds", CPU_PROCESSES, 3, NULL, 32 * MIB, .sizes_from = 5 * MIB,
+         .sizes_to = 5 * MIB, .variants = 2),
+     .nodes = "aba"},
+    {ROW("nodes-32-ranks", CPU_THREADS, 32, NULL, 2 * MIB, .sizes_from = 16, .sizes_to = 256 * KIB,
+         .growth = 128, .variants = 1),
+     .nodes = "aabcdefgg"},
 
     {ROW("64-ranks", ON_CPU, 64, NULL, 2 * MIB, .sizes_from = 16, .sizes_to = 256 * KIB,
          .growth = 128, .variants = 1)},

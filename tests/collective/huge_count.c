@@ -50,7 +50,7 @@ static void check_windows(rank *self, const group *all, unsigned char *array, bo
         const uint64_t seed = mix(broadcasts, i);
         windows[i] = buffer_take(self, &self->private_memory, "window", MFL_U8, count, 0);
         values_fill(windows[i]->host, count, MFL_U8, seed, self->index);
-        values_reduce(windows[i]->wanted, count, MFL_U8, MFL_SUM, seed, all->members,
+        values_reduce(windows[i]->wanted, count, MFL_U8, MFL_SUM, seed, self->mesh, all->members,
                       broadcasts ? 1 : all->size);
         copy_now(self, array + window_starts[i], windows[i]->host, count);
     }

@@ -18,7 +18,8 @@ static void prepare_chain(rank *self, const group *on, size_t count, call *calls
     for (int i = 0; i < CHAIN_LENGTH; i++) {
         buffer *output = buffer_take(self, &self->private_memory, "link", MFL_U32, count, 0);
         if (i == 0)
-            values_reduce(output->wanted, count, MFL_U32, MFL_SUM, count, on->members, on->size);
+            values_reduce(output->wanted, count, MFL_U32, MFL_SUM, count, self->mesh, on->members,
+                          on->size);
         for (size_t j = 0; i > 0 && j < count; j++)
             ((uint32_t *)output->wanted)[j] = ((uint32_t *)input->wanted)[j] * on->size;
         calls[i] = (call){ALL_REDUCE, on->handle, input->data,  output->data,

@@ -1,7 +1,7 @@
 # The multi-rank harness. It sees only the public API.
 add_library(test_support STATIC
-  arena.c call.c call_prepare.c device_cpu.c group.c process.c rank.c reference.c scenario.c
-  sequence.c team.c uneven.c values.c)
+  arena.c call.c call_prepare.c device_cpu.c group.c network.c process.c rank.c reference.c
+  scenario.c sequence.c team.c uneven.c values.c)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_support PUBLIC meshfold PkgConfig::cmocka Threads::Threads m)
 if(MESHFOLD_HAS_CUDA)

@@ -35,7 +35,8 @@ static void want_from(const draft *work, block at, int sender) {
 
 static void want_reduction(const draft *work, block at) {
     values_reduce(at.in->wanted + byte_offset(at), at.count, at.in->dtype, work->what->op,
-                  mix(work->what->seed, at.part), work->on->members, work->on->size);
+                  mix(work->what->seed, at.part), work->self->mesh, work->on->members,
+                  work->on->size);
     at.in->any_nan_will_do = true;
 }
 

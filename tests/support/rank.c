@@ -1,5 +1,6 @@
 #include "support/rank.h"
 
+#include "support/network.h"
 #include "support/team.h"
 
 #include <limits.h>
@@ -128,6 +129,10 @@ mfl_options *rank_options(rank *self) {
     require_ok(self, mfl_options_set_job(options, self->job));
     if (plan->timeout != TIMEOUT_NOT_SET)
         require_ok(self, mfl_options_set_timeout(options, rank_timeout(self)));
+    if (self->team->fabric) {
+        const mfl_network network = network_of(self);
+        require_ok(self, mfl_options_set_network(options, &network));
+    }
     if (on_gpu(self)) {
         require_ok(self, mfl_options_set_device(options, MFL_DEVICE_CUDA));
         require_ok(self, mfl_options_set_gpu(options, 0));
@@ -141,7 +146,8 @@ mfl_options *rank_options(rank *self) {
 static void make_mesh(rank *self) {
     const char *shape = self->plan->shape;
     mfl_options *options = rank_options(self);
-    if (self->plan->origin == MESH_ALL_AT_ONCE && (self->where & AS_THREADS)) {
+    if (self->plan->origin == MESH_ALL_AT_ONCE && (self->where & AS_THREADS) &&
+        !self->plan->nodes) {
         mfl_mesh **meshes = self->team->made_at_once;
         if (self->index == 0)
             expect_ok(self, mfl_mesh_create_all(shape, options, self->size, meshes));

@@ -51,11 +51,26 @@ static double combine_floats(double left, double right, mfl_op op) {
 
 /* A double has over twice the digits of a float, so a sum, product or quotient of floats that is
  * rounded to double and then to float is the one that float arithmetic gives. */
-static uint64_t fold_floats(const uint64_t *elements, int count, format type, mfl_op op) {
-    double total = decode(elements[0], type);
-    for (int i = 1; i < count; i++) {
-        total = combine_floats(total, decode(elements[i], type), op);
-        total = type.bits == 64 ? total : (float)total;
+static double accumulate(double total, double next, format type, mfl_op op) {
+    const double exact = combine_floats(total, next, op);
+    return type.bits == 64 ? exact : (float)exact;
+}
+
+static uint64_t fold_floats(const uint64_t *elements, const int *nodes, int count, format type,
+                            mfl_op op) {
+    bool folded[MFL_MAX_RANKS] = {false};
+    double total = 0;
+    for (int first = 0; first < count; first++) {
+        if (folded[first])
+            continue;
+        double partial = decode(elements[first], type);
+        for (int i = first + 1; i < count; i++) {
+            if (nodes && nodes[i] != nodes[first])
+                continue;
+            partial = accumulate(partial, decode(elements[i], type), type, op);
+            folded[i] = true;
+        }
+        total = first == 0 ? partial : accumulate(total, partial, type, op);
     }
     if (op == MFL_MEAN)
         total = type.bits == 64 ? total / count : (float)(total / count);
@@ -94,10 +109,11 @@ static uint64_t fold_booleans(const uint64_t *elements, int count, mfl_op op) {
     return op == MFL_SUM || op == MFL_MAX || op == MFL_OR ? true_count > 0 : true_count == count;
 }
 
-uint64_t reference_fold(const uint64_t *elements, int count, mfl_dtype dtype, mfl_op op) {
+uint64_t reference_fold(const uint64_t *elements, const int *nodes, int count, mfl_dtype dtype,
+                        mfl_op op) {
     const format type = format_of(dtype);
     if (dtype == MFL_BOOL)
         return fold_booleans(elements, count, op);
-    return type.fraction_bits ? fold_floats(elements, count, type, op)
+    return type.fraction_bits ? fold_floats(elements, nodes, count, type, op)
                               : fold_integers(elements, count, type, op);
 }

@@ -24,6 +24,8 @@ static const char usage[] =
     "Runs the scenarios whose names match a shell PATTERN, or all of them.\n"
     "  --skip PATTERN      leave out the scenarios that match; may be repeated\n"
     "  --cases PATTERN     of the conformance table, run only the cases that match\n"
+    "  --nodes LETTERS     spread ranks over simulated nodes, such as aab, where a scenario does "
+    "not\n"
     "  --patience SECONDS  stop once failed scenarios have taken this long (default 60)\n"
     "  --list              print the names and run nothing\n"
     "  --verbose           name each case as it starts\n";
@@ -35,6 +37,7 @@ static struct {
     const char *skips[MAX_SKIPS];
     int skip_count;
     const char *cases;
+    const char *nodes;
     double patience;
     bool list;
     bool verbose;
@@ -60,9 +63,13 @@ const char *needs_peer_access(void) {
 
 static bool parse_arguments(int argc, char **argv) {
     static const struct option options[] = {
-        {"skip", required_argument, NULL, 's'},     {"cases", required_argument, NULL, 'c'},
-        {"patience", required_argument, NULL, 'p'}, {"list", no_argument, NULL, 'l'},
-        {"verbose", no_argument, NULL, 'v'},        {0},
+        {"skip", required_argument, NULL, 's'},
+        {"cases", required_argument, NULL, 'c'},
+        {"patience", required_argument, NULL, 'p'},
+        {"list", no_argument, NULL, 'l'},
+        {"verbose", no_argument, NULL, 'v'},
+        {"nodes", required_argument, NULL, 'n'},
+        {0},
     };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
@@ -72,6 +79,7 @@ static bool parse_arguments(int argc, char **argv) {
             program.skips[program.skip_count++] = optarg;
             break;
         case 'c': program.cases = optarg; break;
+        case 'n': program.nodes = *optarg ? optarg : NULL; break;
         case 'p': program.patience = strtod(optarg, NULL); break;
         case 'l': program.list = true; break;
         case 'v': program.verbose = true; break;
@@ -112,7 +120,9 @@ static bool device_is_usable(void) {
 }
 
 static void run_scenario(void **state) {
-    const scenario *plan = *state;
+    scenario placed = *(const scenario *)*state;
+    placed.nodes = placed.nodes ? placed.nodes : program.nodes;
+    const scenario *plan = &placed;
     const char *obstacle = plan->obstacle ? plan->obstacle() : NULL;
     if (program.patience < 0)
         obstacle = "earlier failures have used up --patience";

@@ -2,6 +2,8 @@
  * the test program itself or, on a platform of processes, each of the children that it forks. */
 #include "support/team.h"
 
+#include "support/network.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -169,7 +171,7 @@ verdict team_run(const scenario *plan, platform where) {
         return team_run_as_launched(plan, where);
     verdict result = {0};
     team *all = mmap(NULL, sizeof *all, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (all == MAP_FAILED) {
+    if (all == MAP_FAILED || (plan->nodes && !(all->fabric = fabric_create(plan->size)))) {
         result.failures = 1;
         snprintf(result.first_failure, FAILURE_LENGTH, "mmap: %s", strerror(errno));
         return result;
@@ -193,6 +195,7 @@ verdict team_run(const scenario *plan, platform where) {
 
     result.failures = all->failures;
     memcpy(result.first_failure, all->first_failure, FAILURE_LENGTH);
+    fabric_destroy(all->fabric);
     munmap(all, sizeof *all);
     return result;
 }

@@ -14,6 +14,7 @@ struct team {
     rank ranks[MFL_MAX_RANKS];
     mfl_mesh *made_at_once[MFL_MAX_RANKS];
     char job[64];
+    struct fabric *fabric; /* NULL unless the scenario has nodes */
     atomic_int failures;
     char first_failure[FAILURE_LENGTH];
     struct {

@@ -3,6 +3,7 @@
 #include "support/reference.h"
 #include "support/scenario.h"
 
+#include <meshfold/network.h>
 #include <string.h>
 
 uint64_t mix(uint64_t first, uint64_t second) {
@@ -76,12 +77,15 @@ void values_fill(void *out, size_t count, mfl_dtype dtype, uint64_t seed, int ow
 }
 
 void values_reduce(void *out, size_t count, mfl_dtype dtype, mfl_op op, uint64_t seed,
-                   const int *owners, int owner_count) {
+                   const mfl_mesh *mesh, const int *owners, int owner_count) {
+    int nodes[MFL_MAX_RANKS] = {0};
+    for (int j = 0; j < owner_count; j++)
+        nodes[j] = mfl_mesh_node(mesh, owners[j]);
     uint64_t elements[MFL_MAX_RANKS] = {0};
     for (size_t i = 0; i < count && i < VALUES_PERIOD; i++) {
         for (int j = 0; j < owner_count; j++)
             elements[j] = draw(dtype, seed, owners[j], i);
-        element_store(out, dtype, i, reference_fold(elements, owner_count, dtype, op));
+        element_store(out, dtype, i, reference_fold(elements, nodes, owner_count, dtype, op));
     }
     repeat(out, count, dtype);
 }

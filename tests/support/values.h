@@ -17,8 +17,8 @@ uint64_t mix(uint64_t first, uint64_t second);
  * extremes, subnormals, zeros of both signs, infinities and NaNs. */
 void values_fill(void *out, size_t count, mfl_dtype dtype, uint64_t seed, int owner);
 
-/* The reduction of what `owners` hold, in that order. */
+/* The reduction of what `owners` hold, in that order and on their nodes of `mesh`. */
 void values_reduce(void *out, size_t count, mfl_dtype dtype, mfl_op op, uint64_t seed,
-                   const int *owners, int owner_count);
+                   const mfl_mesh *mesh, const int *owners, int owner_count);
 
 #endif

@@ -12,13 +12,11 @@
 
 #include <string.h>
 
+#include "transport/runs.h"
 #include "transport/shm/link.h"
 
 /* From this many bytes a block, saving a copy is worth the closing hand-off of a direct call. */
 #define MFL_DIRECT_BYTES (4 * MFL_KIB)
-
-/* A result of this size is written past the caches, which saves reading what it overwrites. */
-#define MFL_STREAMING_BYTES (4 * MFL_MIB)
 
 typedef struct mfl_exchange {
     mfl_shm_link *link;
@@ -33,8 +31,7 @@ typedef struct mfl_exchange {
     size_t payload_offset; /* within a slot */
     int only_source;       /* the one peer whose outbox will be read, if it is not all of them */
 
-    const mfl_operand *operand; /* where the last walk over the stream stopped */
-    size_t operand_start;
+    mfl_cursor cursor;
 } mfl_exchange;
 
 /* Posts the outbox and waits for everyone else's. `wanted` is the part of theirs that will be read
@@ -96,60 +93,15 @@ static inline void mfl_deliver(const mfl_exchange *exchange, void *dst, const vo
         mfl_copy(exchange, dst, src, bytes, horizon);
 }
 
-/* ---- Walking a span of the call's stream, one operand's part at a time ---- */
-
-typedef struct mfl_run {
-    mfl_span span;
-    size_t next; /* in the stream */
-    /* The current part: */
-    const mfl_operand *operand;
-    size_t offset; /* within the operand */
-    size_t at;     /* within the span */
-    size_t bytes;
-} mfl_run;
-
-static inline mfl_run mfl_runs_of(mfl_span span) {
-    return (mfl_run){.span = span, .next = span.offset};
-}
-
-static inline size_t mfl_padded_bytes(const mfl_operand *operand) {
-    return mfl_round_up(mfl_operand_bytes(operand), MFL_OPERAND_ALIGNMENT);
-}
-
-/* The span starts at a multiple of MFL_OPERAND_ALIGNMENT, so never within padding. */
-static inline bool mfl_next_run(mfl_exchange *exchange, mfl_run *run) {
-    const size_t end = run->span.offset + run->span.bytes;
-    if (run->next >= end)
-        return false;
-    while (run->next < exchange->operand_start)
-        exchange->operand_start -= mfl_padded_bytes(--exchange->operand);
-    while (run->next >= exchange->operand_start + mfl_padded_bytes(exchange->operand))
-        exchange->operand_start += mfl_padded_bytes(exchange->operand++);
-    run->operand = exchange->operand;
-    run->offset = run->next - exchange->operand_start;
-    run->at = run->next - run->span.offset;
-    run->bytes = mfl_min(mfl_operand_bytes(run->operand) - run->offset, end - run->next);
-    run->next = exchange->operand_start + mfl_padded_bytes(run->operand);
-    return true;
-}
-
-static inline const char *mfl_run_src(const mfl_run *run) {
-    return (const char *)run->operand->src + run->offset;
-}
-
-static inline char *mfl_run_dst(const mfl_run *run) {
-    return (char *)run->operand->dst + run->offset;
-}
-
 /* Copies a span of the sources, from the block `shift` bytes into each, to `to`. */
 static inline void mfl_pack(mfl_exchange *exchange, char *to, mfl_span span, size_t shift) {
-    for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);)
+    for (mfl_run run = mfl_runs_of(span); mfl_next_run(&exchange->cursor, &run);)
         mfl_copy(exchange, to + run.at, mfl_run_src(&run) + shift, run.bytes, span.bytes - run.at);
 }
 
 static inline void mfl_unpack(mfl_exchange *exchange, const char *from, mfl_span span,
                               size_t shift) {
-    for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);)
+    for (mfl_run run = mfl_runs_of(span); mfl_next_run(&exchange->cursor, &run);)
         mfl_deliver(exchange, mfl_run_dst(&run) + shift, from + run.at, run.bytes,
                     span.bytes - run.at);
 }

@@ -17,7 +17,7 @@ static bool has_readers(const mfl_exchange *exchange) {
 
 /* Delivers a span of `source`'s stream to the block `shift` bytes into dst; zeros from nobody. */
 static void pull(mfl_exchange *exchange, int source, mfl_span span, size_t shift) {
-    for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);) {
+    for (mfl_run run = mfl_runs_of(span); mfl_next_run(&exchange->cursor, &run);) {
         char *dst = mfl_run_dst(&run) + shift;
         if (source == MFL_NOBODY) {
             memset(dst, 0, run.bytes);

@@ -27,7 +27,7 @@ static void fold_run(const mfl_exchange *exchange, const mfl_run *run, const voi
  * sources, from the block `shift` bytes in. The result goes to `to`, or for NULL to dst. */
 static void fold_staged(mfl_exchange *exchange, size_t at, mfl_span span, size_t shift, char *to) {
     const void *sources[MFL_MAX_RANKS];
-    for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);) {
+    for (mfl_run run = mfl_runs_of(span); mfl_next_run(&exchange->cursor, &run);) {
         for (int peer = 0; peer < exchange->size; peer++)
             sources[peer] = mfl_inbox(exchange, peer) + at + run.at;
         sources[exchange->rank] = mfl_run_src(&run) + shift;
@@ -112,7 +112,7 @@ static mfl_status reduce_directly(mfl_exchange *exchange) {
     char *tile = mfl_outbox(exchange);
     for (size_t at = 0; at < own.bytes; at += TILE_BYTES) {
         const mfl_span span = {own.offset + at, mfl_clip(own.bytes, at, TILE_BYTES)};
-        for (mfl_run run = mfl_runs_of(span); mfl_next_run(exchange, &run);) {
+        for (mfl_run run = mfl_runs_of(span); mfl_next_run(&exchange->cursor, &run);) {
             fold_direct(exchange, &run, 0, tile);
             for (int i = 0; i < exchange->size; i++) {
                 const int peer = mfl_peer_after(exchange, i);
@@ -142,7 +142,8 @@ mfl_status mfl_shm_reduce_scatter(mfl_exchange *exchange) {
     const size_t own_block = exchange->rank * block;
     MFL_TRY(mfl_try_direct(exchange, MFL_SRC));
     if (exchange->direct) {
-        for (mfl_run run = mfl_runs_of((mfl_span){0, block}); mfl_next_run(exchange, &run);)
+        for (mfl_run run = mfl_runs_of((mfl_span){0, block});
+             mfl_next_run(&exchange->cursor, &run);)
             fold_direct(exchange, &run, own_block, mfl_run_dst(&run));
         return mfl_hand_off(exchange, (mfl_span){0});
     }

@@ -29,16 +29,6 @@ static mfl_status check(void *port) {
     return mfl_job_check(((mfl_shm_port *)port)->job);
 }
 
-static mfl_status map_together(const mfl_members *members, const char *name, size_t bytes,
-                               void **out) {
-    int descriptor = -1;
-    mfl_status status = mfl_members_share_segment(members, name, bytes, &descriptor);
-    if (status == MFL_OK)
-        status = mfl_job_withdraw(members->job, mfl_segment_map(descriptor, bytes, out));
-    mfl_close(&descriptor);
-    return status;
-}
-
 static mfl_status allocate(void *port, const mfl_members *everyone, mfl_region *region) {
     (void)port;
     /* A memfd of any size can be made, and would fail only later, at a page fault. */
@@ -51,8 +41,8 @@ static mfl_status allocate(void *port, const mfl_members *everyone, mfl_region *
                         "%zu bytes on each of %d ranks is more than this machine's %zu",
                         region->bytes, everyone->size, memory);
     region->stride = mfl_round_up(mfl_max(region->bytes, 1), MFL_PAGE);
-    MFL_TRY(map_together(everyone, "meshfold-allocation", region->stride * everyone->size,
-                         (void **)&region->base));
+    MFL_TRY(mfl_members_map_segment(everyone, "meshfold-allocation",
+                                    region->stride * everyone->size, (void **)&region->base));
     region->own = region->base + everyone->rank * region->stride;
     return MFL_OK;
 }
@@ -109,7 +99,8 @@ static mfl_status open_link(void *state, const mfl_members *members, void **out)
     const size_t lanes_at = slots_at + 2 * size * link->slot_stride;
     const size_t chunks_at = mfl_round_up(lanes_at + size * size * sizeof(mfl_lane), MFL_PAGE);
     const size_t bytes = chunks_at + size * size * MFL_LANE_CHUNKS * link->chunk_bytes;
-    mfl_status status = map_together(members, "meshfold-group", bytes, (void **)&link->bell);
+    mfl_status status =
+        mfl_members_map_segment(members, "meshfold-group", bytes, (void **)&link->bell);
     if (status == MFL_OK) {
         link->slots = (char *)link->bell + slots_at;
         link->lanes = (mfl_lane *)((char *)link->bell + lanes_at);
