@@ -34,7 +34,8 @@ def split(model: Any, group: Any, backend: str) -> Any:
         "model.layers.*.mlp.down_proj": RowwiseParallel(),
         "lm_head": ColwiseParallel(output_layouts=Replicate()),
     }
-    parallelize_module(model, DeviceMesh.from_group(group, "cpu"), plan)
+    # PyTorch's caches take meshes of the same ranks and names for one, whatever their backends.
+    parallelize_module(model, DeviceMesh.from_group(group, "cpu", mesh_dim_names=(backend,)), plan)
     weight = model.model.layers[0].mlp.down_proj.weight
     assert weight.device_mesh.get_group().name() == backend
     assert weight.to_local().numel() * dist.get_world_size() == weight.numel()

@@ -44,12 +44,12 @@ def shard_parameters(model, mesh):
 
 
 def ddp(model, mesh):
-    group = mesh["data"].get_group()
+    group = mesh.get_group(0)
     return nn.parallel.DistributedDataParallel(model, process_group=group, bucket_cap_mb=0.01)
 
 
 def fsdp(model, mesh):
-    shard_parameters(model, mesh["data"])
+    shard_parameters(model, mesh[mesh.mesh_dim_names[0]])
     return model
 
 
@@ -59,7 +59,7 @@ def hybrid_fsdp(model, mesh):
 
 
 def tensor_parallel(model, mesh):
-    split_tensors(model, mesh["model"])
+    split_tensors(model, mesh[mesh.mesh_dim_names[1]])
     return model
 
 
@@ -67,10 +67,10 @@ def fsdp_and_tensor_parallel(model, mesh):
     return fsdp(tensor_parallel(model, mesh), mesh)
 
 
-def train(parallelize, mesh):
+def train(parallelize, mesh, backend):
     torch.manual_seed(0)
     model = nn.Sequential(nn.Embedding(WORDS, WIDTH), Block(), Block(), nn.Linear(WIDTH, WORDS))
-    torch.manual_seed(1 + mesh.get_local_rank("data"))
+    torch.manual_seed(1 + mesh.get_local_rank(0))
     tokens = torch.randint(WORDS, (4, 13)).to(mesh.device_type)
     model = parallelize(model.to(mesh.device_type), mesh)
     # Unlike Adam, this would show a gradient that was summed where it should be averaged.
@@ -82,21 +82,23 @@ def train(parallelize, mesh):
         loss.backward()
         optimizer.step()
         losses.append(loss.item())
+    meshes = [each.grad.device_mesh for each in model.parameters() if isinstance(each, DTensor)]
+    groups = [group for each in (mesh, *meshes) for group in each.get_all_groups()]
+    assert {group.name() for group in groups} == {backend}
     return losses
 
 
 def train_on_both(device, parallelize):
-    names = ("data", "model")
-    mesh = init_device_mesh(device, (2, 2), mesh_dim_names=names)
-    assert [group.name() for group in mesh.get_all_groups()] == ["meshfold"] * 2
+    mesh = init_device_mesh(device, (2, 2), mesh_dim_names=("data", "model"))
     groups = [
         dist.new_subgroups_by_enumeration(members.tolist(), backend="gloo")[0]
         for members in (mesh.mesh.T, mesh.mesh)
     ]
-    on_gloo = DeviceMesh.from_group(groups, "cpu", mesh.mesh, mesh_dim_names=("data", "model"))
-    losses = train(parallelize, mesh)
+    # PyTorch's caches take meshes of the same ranks and names for one, whatever their backends.
+    on_gloo = DeviceMesh.from_group(groups, "cpu", mesh.mesh, mesh_dim_names=("first", "second"))
+    losses = train(parallelize, mesh, "meshfold")
     assert losses[-1] < losses[0] - 0.1
-    assert losses == pytest.approx(train(parallelize, on_gloo), rel=1e-4)
+    assert losses == pytest.approx(train(parallelize, on_gloo, "gloo"), rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ class Call:
         tensors = [self._check_writable(tensor) for tensor in tensors]
         counts = [tensor.numel() for tensor in tensors]
         staged = torch.empty(sum(counts), dtype=tensors[0].dtype, device=self.device)
-        for tensor, block in zip(tensors, staged.split(counts), strict=True):
+        for tensor, block in zip(tensors, torch.split(staged, counts), strict=True):
             self.epilogue.append(functools.partial(tensor.copy_, block.view(tensor.shape)))
         return self._hold(staged)
 

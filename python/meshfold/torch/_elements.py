@@ -1,5 +1,7 @@
 """PyTorch's element types and reductions, in the library's terms."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.distributed import ReduceOp
@@ -28,9 +30,9 @@ DTYPES = {
     }.items()
 }
 
-# By the integer value of a ReduceOp's `op`, which is quicker to hash than the enumerator.
+# By a ReduceOp's hash, which is the number of its kind, and takes a third of the time to ask for.
 OPS = {
-    int(op): _core.OPS[name]
+    hash(op): _core.OPS[name]
     for op, name in {
         ReduceOp.SUM: "sum",
         ReduceOp.AVG: "mean",
@@ -64,11 +66,11 @@ def extent(tensor: Tensor) -> tuple[int, int]:
 class Reduction:
     """A ReduceOp. `factor` is what a premultiplied sum scales this rank's terms by."""
 
-    def __init__(self, op: ReduceOp) -> None:
-        kind = int(op.op)
+    def __init__(self, op: Any) -> None:
+        kind = hash(op)
         self.code = OPS.get(kind, _core.OPS["sum"])
         self.factor: Tensor | float | None = None
-        if kind == int(ReduceOp.RedOpType.PREMUL_SUM):
+        if kind == hash(ReduceOp.RedOpType.__members__["PREMUL_SUM"]):
             self.factor = op.__getstate__()[1]
         elif kind not in OPS:
             raise InvalidError(f"{op.op} is not a reduction")

@@ -5,6 +5,7 @@ import contextlib
 import threading
 import time
 from datetime import timedelta
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -30,7 +31,7 @@ class GlooNetwork:
     def __init__(self, roster: Roster, options: _core.Options) -> None:
         """Collective. Makes this the network of the one mesh that `options` are for."""
         store = roster.part("network").store
-        self._gloo = dist.ProcessGroupGloo(store, roster.rank, roster.size, roster.timeout)
+        self._gloo: Any = dist.ProcessGroupGloo(store, roster.rank, roster.size, roster.timeout)
         self._peers = [rank for rank in range(roster.size) if rank != roster.rank]
         self._relay = _core.Relay(options, roster.nodes.index(roster.nodes[roster.rank]))
         self._turn = threading.Lock()  # to take a transfer and start it, which keeps their order
@@ -46,7 +47,7 @@ class GlooNetwork:
         self._idle += 1
         carrier.start()
 
-    def _start(self, tensor: torch.Tensor, peer: int, tag: int, direction: int) -> dist.Work:
+    def _start(self, tensor: torch.Tensor, peer: int, tag: int, direction: int) -> Any:
         start = self._gloo.send if direction == _core.SEND else self._gloo.recv
         return start([tensor], peer, tag)
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-import torch.distributed as dist
+from torch._C._distributed_c10d import PrefixStore, Store
+from torch.distributed.constants import default_pg_timeout
 
 from meshfold._errors import Error, InvalidError, TimedOutError
 
@@ -19,7 +20,7 @@ class Roster:
     rank: int
     global_ranks: tuple[int, ...]
     nodes: tuple[str, ...]
-    store: dist.Store  # with keys of its own
+    store: Store  # with keys of its own
     timeout: timedelta
 
     @property
@@ -35,7 +36,7 @@ class Roster:
             rank=ranks.index(self.rank),
             global_ranks=tuple(self.global_ranks[rank] for rank in ranks),
             nodes=tuple(self.nodes[rank] for rank in ranks),
-            store=dist.PrefixStore(name, self.store),
+            store=PrefixStore(name, self.store),
             timeout=self.timeout,
         )
 
@@ -61,7 +62,7 @@ def _node() -> str:
 
 
 def call_roll(
-    store: dist.Store,
+    store: Store,
     occasion: str,
     rank: int,
     global_ranks: tuple[int, ...],
@@ -91,7 +92,7 @@ def call_roll(
 def _choose_timeout(given: timedelta) -> timedelta:
     """MESHFOLD_TIMEOUT replaces PyTorch's default. A store takes no timeout of 0 for none."""
     setting = os.environ.get("MESHFOLD_TIMEOUT")
-    if setting and given == dist.constants.default_pg_timeout:
+    if setting and given == default_pg_timeout:
         try:
             given = timedelta(seconds=float(setting))
         except (ValueError, OverflowError):
@@ -102,7 +103,7 @@ def _choose_timeout(given: timedelta) -> timedelta:
 
 
 def assemble(
-    store: dist.Store, name: str, rank: int, global_ranks: tuple[int, ...], timeout: timedelta
+    store: Store, name: str, rank: int, global_ranks: tuple[int, ...], timeout: timedelta
 ) -> Roster:
     """Collective."""
     timeout = _choose_timeout(timeout)
@@ -110,4 +111,4 @@ def assemble(
     answers = call_roll(store, f'the making of group "{name}"', rank, global_ranks, answer, timeout)
     tokens, nodes = zip(*(answer.split(" ", 1) for answer in answers), strict=True)
     job = f"torch-{tokens[0]}"
-    return Roster(name, job, rank, global_ranks, nodes, dist.PrefixStore(job, store), timeout)
+    return Roster(name, job, rank, global_ranks, nodes, PrefixStore(job, store), timeout)

@@ -9,7 +9,8 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
-from torch import Tensor
+from torch import Tensor, strided
+from torch._C._distributed_c10d import AllreduceOptions, Store
 
 from meshfold import _core
 from meshfold._errors import Error, InvalidError, UnsupportedError
@@ -35,7 +36,7 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
     # PyTorch asks these of a group's backend, which is the group itself.
     supports_splitting = supports_coalescing = supports_shrinking = False
 
-    def __init__(self, store: dist.Store, roster: Roster) -> None:
+    def __init__(self, store: Store, roster: Roster) -> None:
         super().__init__(roster.rank, roster.size)
         self._store = store
         self._roster = roster
@@ -88,12 +89,12 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
 
     def allreduce(self, tensors: Any, opts: Any = None, *others: Any, **keywords: Any) -> Any:
         """Tensor parallelism makes many small blocking calls, so those take a short cut."""
-        if type(opts) is dist.AllreduceOptions and not opts.asyncOp and len(tensors) == 1:
+        if type(opts) is AllreduceOptions and not opts.asyncOp and len(tensors) == 1:
             tensor = tensors[0]
-            if type(tensor) is Tensor and tensor.layout is torch.strided:
+            if type(tensor) is Tensor and tensor.layout is strided and tensor.is_contiguous():
                 lane = self._proven.get(tensor.get_device())
-                dtype, op = DTYPES.get(tensor.dtype), OPS.get(opts.reduceOp.op.value)
-                if lane and dtype is not None and op is not None and _is_direct(tensor):
+                dtype, op = DTYPES.get(tensor.dtype), OPS.get(hash(opts.reduceOp))
+                if lane and dtype is not None and op is not None and not tensor.is_neg():
                     address, stream = tensor.data_ptr(), lane.current_stream()
                     try:
                         lane.group.all_reduce(address, address, tensor.numel(), dtype, op, stream)
@@ -208,7 +209,7 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
         is_made = self in dist.distributed_c10d._world.pg_map
         return [torch.device("cpu"), torch.device("cuda")] if is_made else []
 
-    def get_group_store(self) -> dist.Store:
+    def get_group_store(self) -> Store:
         return self._store
 
     def _get_backend(self, device: torch.device) -> "ProcessGroupMeshfold":
@@ -235,10 +236,6 @@ for _name, _entry in ENTRIES.items():
         setattr(ProcessGroupMeshfold, _name, _method(_name, _entry))
 
 
-def _is_direct(tensor: Tensor) -> bool:
-    return tensor.is_contiguous() and not tensor.is_neg()
-
-
 def create(options: Any, backend_options: object) -> ProcessGroupMeshfold:
     """What `Backend.register_backend` calls, on each of a new group's members."""
     ranks = tuple(options.global_ranks_in_group or range(options.group_size))
@@ -251,7 +248,7 @@ def create(options: Any, backend_options: object) -> ProcessGroupMeshfold:
 def resolve(group: dist.ProcessGroup | None) -> ProcessGroupMeshfold:
     """The given group or the default one, which must be Meshfold's."""
     group = group or dist.distributed_c10d._get_default_group()
-    if group is dist.GroupMember.NON_GROUP_MEMBER:
+    if isinstance(group, int):  # GroupMember.NON_GROUP_MEMBER
         raise InvalidError("this rank is not a member of the group")
     if not isinstance(group, ProcessGroupMeshfold):
         raise InvalidError(f'the group\'s backend is "{dist.get_backend(group)}"; need "{NAME}"')

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
+from torch._C._distributed_c10d import HashStore
 
 from meshfold.torch._foreign import NAME
 from meshfold.torch._roster import machine
@@ -21,7 +22,7 @@ def init(**arguments: Any) -> dist.ProcessGroup:
     process is a group of one.
     """
     if not arguments.keys() & {"init_method", "store", "rank"} and "RANK" not in os.environ:
-        arguments.update(store=dist.HashStore(), rank=0, world_size=1)
+        arguments.update(store=HashStore(), rank=0, world_size=1)
     dist.init_process_group(NAME, **arguments)
 
     # Ranks that a launcher has already set apart have nobody to share with.
