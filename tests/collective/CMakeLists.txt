@@ -2,8 +2,8 @@
 
 add_library(collective_scenarios STATIC
   allocation_count.c arguments.c arithmetic.c conformance.c deadline.c huge_count.c joining.c
-  liveness.c mismatch.c objects.c order.c resources.c started.c started_errors.c uneven.c
-  uneven_errors.c)
+  liveness.c mismatch.c nodes_errors.c nodes_traffic.c objects.c order.c resources.c started.c
+  started_errors.c uneven.c uneven_errors.c)
 if(MESHFOLD_HAS_CUDA)
   target_sources(collective_scenarios PRIVATE context.c graphs.c streams.c)
 endif()
@@ -22,3 +22,11 @@ collective_test(cpu_processes)
 collective_test(gpu_threads gpu threads)
 collective_test(gpu_processes gpu)
 meshfold_test_through_host(collective_gpu_threads)
+
+# The scenarios that hold for any mesh, once more with their ranks on two simulated nodes. Left out
+# are those that need one process for all ranks, or to see a rank on another node leave.
+add_test(NAME collective_across_nodes COMMAND test_collective_cpu_threads --nodes aba
+  uneven/* objects/* order/* arguments/* mismatch/* deadline/* failure/* finished/* started/*
+  bits/8-bit-pairs bits/across-sizes resources/*
+  --skip objects/one-thread --skip started/lost-peer* --skip resources/staging-64-ranks)
+set_tests_properties(collective_across_nodes PROPERTIES LABELS threads RUN_SERIAL ON TIMEOUT 300)

@@ -78,6 +78,20 @@ static const known_answer answers_for_16_ranks[] = {
     {0},
 };
 
+/* On two nodes of four ranks. */
+static const known_answer answers_across_nodes[] = {
+    {"a node's ones count after 2^24", MFL_F32, MFL_SUM, 0x4B800000, F32_ONE, F32_ONE, 0x4B800002},
+    {"259 and 4 round once, to 264", MFL_BF16, MFL_SUM, 0x4380, 0x3F80, 0x3F80, 0x4384},
+    {"2051 and 5 are 2056", MFL_F16, MFL_SUM, 0x6800, 0x3C00, 0x4000, 0x6804},
+    {"ones between 448 and -448 count", MFL_F8E4M3, MFL_SUM, 0x7E, 0x38, 0xFE, 0x4C},
+    {"the mean of 65504s is finite", MFL_F16, MFL_MEAN, 0x7BFF, 0x7BFF, 0x7BFF, 0x7BFF},
+    {"the mean divides last", MFL_F32, MFL_MEAN, 1, 1, 1, 1},
+    {"the mean of 3 and 5 is 1", MFL_I8, MFL_MEAN, 0, 1, 2, 1},
+    {"the mean does not wrap", MFL_U64, MFL_MEAN, UINT64_MAX, UINT64_MAX, UINT64_MAX - 1,
+     UINT64_MAX - 1},
+    {0},
+};
+
 static uint64_t input_of(const known_answer *row, int index, int ranks) {
     return index == 0 ? row->first : index == ranks - 1 ? row->last : row->middle;
 }
@@ -193,6 +207,8 @@ const scenario arithmetic_scenarios[] = {
      .arena_bytes = MIB},
     {"bits/f32-overflow", answers_hold, CPU_THREADS | GPU_THREADS, 16, answers_for_16_ranks,
      .arena_bytes = MIB, .max_blocks = 2},
+    {"bits/across-nodes", answers_hold, CPU_THREADS, RANKS, answers_across_nodes,
+     .arena_bytes = MIB, .nodes = "aaaabbbb"},
     {"bits/8-bit-pairs", every_pair_of_8_bit_floats, CPU_THREADS | GPU_THREADS, .size = 2},
     {"bits/flush-to-zero", answers_hold_in_any_mode, CPU_PROCESSES, RANKS, answers,
      .arena_bytes = MIB},

@@ -17,6 +17,8 @@ int main(int argc, char **argv) {
         resource_scenarios,
         started_scenarios,
         started_error_scenarios,
+        node_traffic_scenarios,
+        node_error_scenarios,
         huge_count_scenarios,
 #ifdef TESTS_HAVE_CUDA
         stream_scenarios,

@@ -12,6 +12,8 @@ extern const scenario huge_count_scenarios[];
 extern const scenario joining_scenarios[];
 extern const scenario liveness_scenarios[];
 extern const scenario mismatch_scenarios[];
+extern const scenario node_error_scenarios[];
+extern const scenario node_traffic_scenarios[];
 extern const scenario object_scenarios[];
 extern const scenario order_scenarios[];
 extern const scenario resource_scenarios[];

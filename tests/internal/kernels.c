@@ -32,7 +32,25 @@ static bool is_nan(mfl_dtype dtype, const unsigned char *element) {
            bits << (65 - 8 * size) >> (65 - 8 * size) > largest_number[dtype];
 }
 
-static void compare_folds(const mfl_kernels *kernels, mfl_dtype dtype, mfl_op op, size_t count) {
+/* As one node of an instruction set would, for another to finish: that gives the whole fold. */
+static void fold_in_stages(const mfl_kernels *first, const mfl_kernels *second,
+                           const mfl_folding *whole) {
+    static _Alignas(64) unsigned char partials[MFL_MOST_WIDENING * MOST_BYTES];
+    mfl_folding folding = *whole;
+    folding.dst = partials;
+    folding.stage = MFL_FOLD_TO_PARTIALS;
+    mfl_fold(first, &folding);
+    folding.dst = whole->dst;
+    folding.sources = (const void *[]){partials};
+    folding.source_count = 1;
+    folding.stage = MFL_FOLD_FROM_PARTIALS;
+    mfl_fold(second, &folding);
+}
+
+typedef enum route { AT_ONCE, TO_PARTIALS, FROM_PARTIALS, ROUTE_COUNT } route;
+
+static void compare_folds(const mfl_kernels *kernels, route by, mfl_dtype dtype, mfl_op op,
+                          size_t count) {
     const size_t size = mfl_dtype_size(dtype);
     _Alignas(64) unsigned char results[2][MOST_BYTES + 128];
     const void *sources[SOURCES];
@@ -42,8 +60,14 @@ static void compare_folds(const mfl_kernels *kernels, mfl_dtype dtype, mfl_op op
     mfl_fold(&mfl_kernels_portable,
              &(mfl_folding){results[0] + size, sources, SOURCES, count * size, dtype, op,
                             MFL_FOLD_WHOLE, SOURCES});
-    mfl_fold(kernels, &(mfl_folding){results[1] + size, sources, SOURCES, count * size, dtype, op,
-                                     MFL_FOLD_WHOLE, SOURCES});
+    const mfl_folding folding = {results[1] + size, sources, SOURCES, count * size, dtype, op,
+                                 MFL_FOLD_WHOLE,    SOURCES};
+    if (by == AT_ONCE)
+        mfl_fold(kernels, &folding);
+    else if (by == TO_PARTIALS)
+        fold_in_stages(kernels, &mfl_kernels_portable, &folding);
+    else
+        fold_in_stages(&mfl_kernels_portable, kernels, &folding);
     assert_int_equal(results[1][size - 1], GUARD);
     assert_int_equal(results[1][size + count * size], GUARD);
     for (size_t at = size; at <= count * size; at += size)
@@ -69,8 +93,8 @@ static void folds_as_portable_does(void **state) {
         for (mfl_op op = MFL_SUM; op <= last; op++)
             for (size_t count = 0; count * mfl_dtype_size(dtype) <= MOST_BYTES;
                  count += 1 + count / 8)
-                if (dtype != MFL_BOOL || op != MFL_MEAN)
-                    compare_folds(kernels, dtype, op, count);
+                for (route by = 0; by < ROUTE_COUNT && (dtype != MFL_BOOL || op != MFL_MEAN); by++)
+                    compare_folds(kernels, by, dtype, op, count);
     }
 }
 
