@@ -12,6 +12,9 @@ option(MESHFOLD_WERROR "Treat warnings as errors" OFF)
 set(MESHFOLD_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO if there is a toolkit")
 set(MESHFOLD_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 
+if(SKBUILD)
+  include(cmake/Pip.cmake)
+endif()
 include(cmake/Compiler.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Mpi.cmake)
@@ -39,7 +42,9 @@ target_link_libraries(meshfold PRIVATE meshfold_objects)
 target_include_directories(meshfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(meshfold PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
-set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(NOT SKBUILD) # a wheel holds no links, and would get a copy for each name
+  set_target_properties(meshfold PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()
 
 add_subdirectory(cli)
 if(MESHFOLD_HAS_CUDA)

@@ -12,6 +12,13 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 
+# The interpreter for the Python package's tests, or nothing to leave them out, as sanitizers must.
+VENV = $(abspath $(BUILD))/venv
+TEST_PYTHON ?= $(if $(findstring MESHFOLD_SANITIZE,$(CMAKE_FLAGS)),,$(VENV)/bin/python)
+PYTHON_FLAGS = $(if $(TEST_PYTHON),-DMESHFOLD_PYTHON=ON -DPython3_EXECUTABLE=$(TEST_PYTHON) \
+                   -DMESHFOLD_TEST_PYTHON=$(TEST_PYTHON),-DMESHFOLD_PYTHON=OFF)
+PIP_INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile
+
 MAKEFLAGS += --no-print-directory
 
 # $(call build,FOLDER,CMAKE FLAGS,TARGET)
@@ -26,7 +33,7 @@ RUN_FLAGS_cpu = -DMESHFOLD_CUDA=OFF
 RUN_FOLDER_cuda = $(BUILD)
 RUN_FOLDER = $(or $(RUN_FOLDER_$(DEVICE)),$(error DEVICE is "$(DEVICE)"; need cpu or cuda))
 
-.PHONY: all run test install clean
+.PHONY: all run test venv install clean
 .NOTPARALLEL:
 
 all:
@@ -39,11 +46,23 @@ run:
 	$(RUN_FOLDER)/meshfold run examples/mlp/program.mlir examples/mlp/in*.npy \
 	    -o $(RUN_FOLDER)/mlp --expect examples/mlp --device $(DEVICE)
 
-test:
+test: $(if $(filter $(VENV)/%,$(TEST_PYTHON)),venv)
 	@scripts/packages build cuda-if-any run-cpu test
-	$(call build,$(BUILD),-DMESHFOLD_TESTS=ON,all)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	$(call build,$(BUILD),-DMESHFOLD_TESTS=ON $(PYTHON_FLAGS),all)
+	MESHFOLD_TEST_MODELS=$(wildcard $(VENV)/models) \
+	    ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 	@sed -n 's/^skipped: /Skipped: /Ip' $(BUILD)/Testing/Temporary/LastTest.log | sort -u
+
+venv: $(VENV)/installed
+
+# The models get a folder of their own, as one of them has packages named tests and scripts.
+$(VENV)/installed: tests/requirements.txt tests/torch/models.txt
+	@scripts/packages python
+	python3 -m venv $(VENV)
+	$(PIP_INSTALL) -r tests/requirements.txt
+	$(PIP_INSTALL) -r tests/torch/models.txt --no-deps --ignore-requires-python --upgrade \
+	    --target $(VENV)/models
+	touch $@
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

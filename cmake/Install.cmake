@@ -17,8 +17,12 @@ foreach(abi IN LISTS MESHFOLD_MPIS)
   install(TARGETS meshfold-${abi} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endforeach()
 if(TARGET meshfold_nccl)
+  if(SKBUILD)
+    set(no_name_link NAMELINK_SKIP)
+  endif()
   # A folder of its own, so that only programs that are pointed at it take it for NCCL.
-  install(TARGETS meshfold_nccl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/meshfold-nccl)
+  install(TARGETS meshfold_nccl LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/meshfold-nccl
+          ${no_name_link})
 endif()
 
 # The library has no public dependencies, so its exported target is the whole package file.

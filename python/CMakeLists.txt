@@ -1,7 +1,11 @@
 # The extension meshfold._core. Under pip the package is the installation prefix, so that the
 # library, its optional parts, the headers and the command lie in it as they do under any other.
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+if(NOT Python3_Development.Module_FOUND)
+  message(FATAL_ERROR "${Python3_EXECUTABLE} has no headers. On Debian and Ubuntu, install "
+                      "python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR}-dev.")
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
 Python3_add_library(meshfold_python MODULE ${sources})

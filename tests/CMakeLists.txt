@@ -33,7 +33,7 @@ function(meshfold_pytest name file)
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND ${MESHFOLD_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${file})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS "python;${test_LABELS}"
-    ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
+    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endfunction()
 
 foreach(folder support internal collective device attention attention_cpu architectures graph passes

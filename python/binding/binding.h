@@ -15,7 +15,6 @@
 bool add_errors(PyObject *module);
 bool add_options(PyObject *module);
 bool add_relays(PyObject *module);
-bool add_requests(PyObject *module);
 bool add_meshes(PyObject *module);
 bool add_groups(PyObject *module);
 bool add_requests(PyObject *module);

@@ -54,7 +54,6 @@ static bool (*const parts[])(PyObject *module) = {
     add_errors,
     add_options,
     add_relays,
-    add_requests,
     add_meshes,
     add_groups,
     add_requests,
