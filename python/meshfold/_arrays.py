@@ -137,8 +137,10 @@ class View:
 
 def _through_buffer(array: Any, role: str) -> NDArray[Any] | None:
     """None for an array that has DLPack instead."""
-    if isinstance(array, np.ndarray | np.generic):
+    if isinstance(array, np.ndarray):
         return np.asarray(array)
+    if isinstance(array, np.generic):
+        return np.broadcast_to(array, ())  # read-only, since it is a copy
     if hasattr(array, "__dlpack__"):
         return None
     try:

@@ -18,6 +18,7 @@ READ_ONLY = np.frombuffer(X.tobytes(), np.float32)
 MISTAKES = {
     "out is read-only": lambda mesh: mesh.all_reduce(X, out=READ_ONLY),
     r"out\[0\] is read-only": lambda mesh: mesh.all_reduce_many([X], out=[bytes(32)]),
+    "is read-only": lambda mesh: mesh.all_reduce(X[0, 0], out=X[0, 1]),
     "the array is not contiguous": lambda mesh: mesh.all_reduce(X.T),
     "out is not contiguous": lambda mesh: mesh.all_reduce(X, out=OnlyDLPack(X.copy().T)),
     "is a list; need an array": lambda mesh: mesh.all_reduce([1.0]),
