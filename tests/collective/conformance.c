@@ -3,22 +3,12 @@
  * Where one algorithm hands over to the next is not public, so sizes double from one element up.
  * The full product of calls, sizes and variants would take hours; instead each size gets a few
  * placements, and the remaining choices are drawn from the case's number. */
+#include "collective/conformance.h"
+
 #include "collective/scenarios.h"
 #include "support/call.h"
 #include "support/reference.h"
 #include "support/values.h"
-
-/* A row of the table. Sizes are the bytes of a rank's larger buffer. */
-typedef struct coverage {
-    const char *axes; /* the group, unless there is a list */
-    const int *list;
-    int list_size;
-    size_t sizes_from, sizes_to;
-    int growth;                /* from one size to the next; default 2 */
-    int variants;              /* cases for each call and size, up to 8 */
-    size_t reduction_sizes[3]; /* every type with every reduction, at each of these */
-    size_t long_list_sizes[2]; /* hundreds of operands and messages, at each of these */
-} coverage;
 
 typedef struct progress {
     rank *self;
@@ -127,7 +117,7 @@ static group make_group(rank *self, const coverage *row) {
 
 /* Ranks do not meet within a family, so a quick one runs ahead as it would in a program. A failed
  * mesh costs the rest of its family; three end the row, since each may have taken a timeout. */
-static void conform(rank *self) {
+void conform(rank *self) {
     progress run = {.self = self, .row = self->plan->argument};
     run.on = make_group(self, run.row);
     int broken_meshes = 0;
@@ -144,13 +134,6 @@ static void conform(rank *self) {
 }
 
 static const int shuffled[] = {5, 0, 3, 1, 4};
-
-#define ROW(title, where, ranks, mesh_shape, arena, ...)                                           \
-    .name = "conformance/" title, .body = conform, .platforms = (where), .size = (ranks),          \
-    .shape = (mesh_shape), .arena_bytes = (arena), .mesh_memory = true,                            \
-    .argument = &(const coverage) {                                                                \
-        __VA_ARGS__                                                                                \
-    }
 
 /* So that messages of moderate size go round every ring of the staging several times. */
 #define SMALL_ROUNDS .variable = "MESHFOLD_DEBUG_ROUND_BYTES", .value = "16384"
