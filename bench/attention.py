@@ -24,7 +24,7 @@ from pathlib import Path
 
 import torch
 from attention_problem import HEADLINE, LAYOUTS, OTHERS, Problem, Reference, Shape
-from attention_sides import FLEX_LEAST_SIZE, PEERS, SETTINGS, Side, make_side
+from attention_sides import FLEX_LEAST_SIZE, PEERS, SETTINGS, THROUGH_TORCH, Side, make_side
 
 SHAPES = HEADLINE | OTHERS
 GROUPS = {"headline": list(HEADLINE), "others": list(OTHERS), "all": list(SHAPES)}
@@ -37,6 +37,7 @@ DEFAULTS = {
 }
 CPU_SCORES = 1 << 27  # rows are dropped to stay within this: the summed biases are cubic
 GRAPH_SCORES, GRAPH_CALLS = 1 << 30, 32  # a graph repeats its call until it has either
+EAGER_CALLS = 100
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,8 @@ def time_on_gpu(
     for _ in range(rounds):
         for name, turn in turns.items():
             start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+            if not captured:  # or a side that is slow to launch would hide behind the other's work
+                torch.cuda.synchronize()
             start.record()
             turn()
             end.record()
@@ -157,8 +160,9 @@ class Contest:
                 self.enter(name)
         scores, rounds = self.case.shape.scores, self.options.rounds
         if self.on_gpu:
-            calls = max(1, min(GRAPH_SCORES // scores, GRAPH_CALLS))
-            seconds = time_on_gpu(self.sides, rounds, calls, not self.options.no_graphs)
+            captured = not self.options.no_graphs
+            calls = max(1, min(GRAPH_SCORES // scores, GRAPH_CALLS)) if captured else EAGER_CALLS
+            seconds = time_on_gpu(self.sides, rounds, calls, captured)
         else:
             seconds = time_on_cpu(self.sides, rounds)
         for name, times in seconds.items():
@@ -210,6 +214,8 @@ def print_row(case: Case, outcome: Outcome, sides: list[str]) -> None:
         cell = f"{times[side]:.4g}" if side in times else "failed"
         if side in times and side not in PEERS:
             cell += "".join(f", {times[p] / times[side]:.2f}x {p}" for p in PEERS if p in times)
+        if side in THROUGH_TORCH and side in times and "meshfold" in times:
+            cell += f", {times[side] / times['meshfold'] - 1:+.1%} on the C call"
         if side == "flex" and case.shape.size < FLEX_LEAST_SIZE:
             cell += f" (padded to {FLEX_LEAST_SIZE})"
         cells.append(cell)
@@ -247,7 +253,7 @@ def parse_options() -> argparse.Namespace:
 
     parser.add_argument("device", choices=DEFAULTS)
     parser.add_argument("library", type=Path, help="the path of libmeshfold.so")
-    add_list("--sides", [*SETTINGS, *PEERS])
+    add_list("--sides", [*SETTINGS, *THROUGH_TORCH, *PEERS])
     add_list("--shapes", [*GROUPS, *SHAPES], ["headline"])
     add_list("--dtypes", DTYPES)
     add_list("--passes", PASSES, list(PASSES))

@@ -97,7 +97,7 @@ class Reference:
         self._rows = spread.round().long().to(problem.q.device)
         step = max(1, REFERENCE_SCORES * shape.rows // shape.scores)
         self._d_pair_bias = torch.zeros_like(problem.pair_bias, dtype=torch.float64)
-        parts = [self._compute(rows) for rows in self._rows.split(step)]
+        parts = [self._compute(rows) for rows in torch.split(self._rows, step)]
         self._expected = {name: torch.cat([part[name] for part in parts], 1) for name in parts[0]}
         if problem.backward:
             self._expected["d_pair_bias"] = self._d_pair_bias

@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import torch
 from attention_binding import Call
@@ -17,6 +18,7 @@ Side = Callable[[], Results]
 
 FAMILY = "MESHFOLD_ATTENTION_FAMILY"
 FLEX_LEAST_SIZE = 16
+RESULTS = ("out", "d_q", "d_k", "d_v", "d_pair_bias")
 
 # What each of Meshfold's sides has in its environment during a call.
 SETTINGS: dict[str, dict[str, str]] = {
@@ -26,10 +28,15 @@ SETTINGS: dict[str, dict[str, str]] = {
     "meshfold-sm80": {FAMILY: "sm80"},
     "meshfold-sm70": {FAMILY: "sm70"},
 }
+# The second runs the backward pass on the calling thread. PyTorch otherwise hands it to the GPU's
+# thread and back, which a model pays for once a step, and this benchmark once a call.
+THROUGH_TORCH = ("meshfold-torch", "meshfold-torch-one-thread")
 PEERS = ("flex", "sdpa", "sdpa-summing")
 
 
 def make_side(name: str, problem: Problem, library: Path) -> Side:
+    if name in THROUGH_TORCH:
+        return through_torch(problem, multithreaded=name == "meshfold-torch")
     if name == "flex":
         return flex(problem)
     if name in ("sdpa", "sdpa-summing"):
@@ -72,6 +79,24 @@ def meshfold(
     return run
 
 
+def through_torch(problem: Problem, multithreaded: bool) -> Side:
+    """The operator of the installed package, with autograd, allocating its results in each call."""
+    from meshfold.torch import evoformer_attention
+
+    inputs = (problem.q, problem.k, problem.v, problem.pair_bias)
+    q, k, v, pair_bias = (x.detach().requires_grad_(problem.backward) for x in inputs)
+
+    def run() -> Results:
+        out = evoformer_attention(q, k, v, problem.mask, pair_bias)
+        if not problem.backward:
+            return {"out": out}
+        with torch.autograd.set_multithreading_enabled(multithreaded):
+            found = torch.autograd.grad(out, (q, k, v, pair_bias), problem.d_out)
+        return dict(zip(RESULTS, (out.detach(), *found), strict=True))
+
+    return run
+
+
 def for_torch(vectors: torch.Tensor) -> torch.Tensor:
     """A view as [batch * rows, heads, length, size]."""
     return vectors.view(-1, *vectors.shape[2:]).transpose(1, 2)
@@ -88,8 +113,8 @@ def finish(problem: Problem, out: torch.Tensor, inputs: list[torch.Tensor]) -> R
     if problem.backward:
         found += torch.autograd.grad(out, inputs, for_torch(problem.d_out))
     outer = (problem.shape.batch, problem.shape.rows)
-    vectors = [x.transpose(1, 2).unflatten(0, outer) for x in found[:4]]
-    return dict(zip(("out", "d_q", "d_k", "d_v", "d_pair_bias"), vectors + found[4:], strict=False))
+    vectors = [torch.unflatten(x.transpose(1, 2), 0, outer) for x in found[:4]]
+    return dict(zip(RESULTS, vectors + found[4:], strict=False))
 
 
 def flex(problem: Problem) -> Side:
@@ -100,7 +125,7 @@ def flex(problem: Problem) -> Side:
     rows, size, scale = problem.shape.rows, problem.shape.size, problem.scale
     one_batch = problem.shape.batch == 1
     # Its default tiles for this size leave no shared memory for the biases, and fail to compile.
-    options = {"fwd_BLOCK_N": 64} if size == 64 else None
+    options: Any = {"fwd_BLOCK_N": 64} if size == 64 else None
 
     def attend(
         q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, mask: torch.Tensor, pair: torch.Tensor
@@ -122,7 +147,7 @@ def flex(problem: Problem) -> Side:
         q, k, v = [pad(x, (0, FLEX_LEAST_SIZE - size)) for x in (q, k, v)]
         return flex_attention(q, k, v, score_mod=score_mod, scale=scale)[..., :size]
 
-    compiled = torch.compile(attend, dynamic=False, fullgraph=True)
+    compiled: Callable[..., torch.Tensor] = torch.compile(attend, dynamic=False, fullgraph=True)
     inputs = leaves(problem)
     mask = problem.mask.flatten(0, 1)
     pair_bias = problem.pair_bias.detach().requires_grad_(problem.backward)
@@ -143,7 +168,7 @@ def sdpa(problem: Problem, summing: bool) -> Side:
     shape, on_gpu = problem.shape, problem.q.is_cuda
     backend = SDPBackend.EFFICIENT_ATTENTION if on_gpu else SDPBackend.FLASH_ATTENTION
     pair = problem.pair_bias.to(problem.q.dtype).contiguous()
-    vectors = leaves(problem)
+    q, k, v = vectors = leaves(problem)
     has_gradient = on_gpu and problem.backward
 
     def add_biases() -> torch.Tensor:
@@ -155,10 +180,10 @@ def sdpa(problem: Problem, summing: bool) -> Side:
     def run() -> Results:
         summed = add_biases() if ready is None else ready
         with sdpa_kernel(backend):
-            out = scaled_dot_product_attention(*vectors, attn_mask=summed, scale=problem.scale)
+            out = scaled_dot_product_attention(q, k, v, attn_mask=summed, scale=problem.scale)
         results = finish(problem, out, [*vectors, summed] if has_gradient else vectors)
         if "d_pair_bias" in results:
-            by_row = results["d_pair_bias"].unflatten(0, (shape.batch, shape.rows))
+            by_row = torch.unflatten(results["d_pair_bias"], 0, (shape.batch, shape.rows))
             results["d_pair_bias"] = by_row.sum(1)
         return results
 

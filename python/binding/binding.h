@@ -23,6 +23,7 @@ bool add_cuda(PyObject *module);
 bool add_programs(PyObject *module);
 bool add_executables(PyObject *module);
 bool add_drafts(PyObject *module);
+bool add_attention(PyObject *module);
 
 #define FASTCALL(name, function)                                                                   \
     { name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL, NULL }

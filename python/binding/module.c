@@ -62,6 +62,7 @@ static bool (*const parts[])(PyObject *module) = {
     add_programs,
     add_executables,
     add_drafts,
+    add_attention,
     // clang-format on
 };
 

@@ -3,7 +3,11 @@
 import torch.distributed as _dist
 
 from meshfold.torch import group as _group
+from meshfold.torch.attention import evoformer_attention
+from meshfold.torch.axial import axial_attention, axial_share, columns_to_rows, rows_to_columns
+from meshfold.torch.compatible import DS4Sci_EvoformerAttention, triangle_attention
 from meshfold.torch.exchanges import all_to_all_v, permute
+from meshfold.torch.models import patch
 from meshfold.torch.startup import init
 
 _dist.Backend.register_backend(
@@ -11,7 +15,15 @@ _dist.Backend.register_backend(
 )
 
 __all__ = [
+    "DS4Sci_EvoformerAttention",
     "all_to_all_v",
+    "axial_attention",
+    "axial_share",
+    "columns_to_rows",
+    "evoformer_attention",
     "init",
+    "patch",
     "permute",
+    "rows_to_columns",
+    "triangle_attention",
 ]
