@@ -30,7 +30,7 @@ if(MESHFOLD_HAS_CUDA)
 endif()
 
 # The layers, lowest first. A folder includes only from those before it.
-set(MESHFOLD_LAYERS base gpu job reduce transport hierarchy progress mesh collective replay attention graph
+set(MESHFOLD_LAYERS base gpu job reduce transport hierarchy monitor progress mesh collective replay attention graph
                     stablehlo)
 foreach(layer IN LISTS MESHFOLD_LAYERS)
   add_subdirectory(src/${layer})

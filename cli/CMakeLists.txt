@@ -12,7 +12,8 @@ if(MESHFOLD_HAS_CUDA)
   target_link_libraries(meshfold_cli_shared PUBLIC CUDA::cudart_static)
 endif()
 
-add_executable(meshfold_cli bench.c bench_rank.c info.c launch.c main.c placement.c supervise.c)
+add_executable(meshfold_cli bench.c bench_rank.c info.c launch.c main.c placement.c status.c
+  supervise.c)
 target_link_libraries(meshfold_cli PRIVATE meshfold_cli_shared PkgConfig::hwloc Threads::Threads m)
 set_target_properties(meshfold_cli PROPERTIES
   OUTPUT_NAME meshfold RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

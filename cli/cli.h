@@ -29,6 +29,7 @@ int cli_launch(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_explain(int argc, char **argv);
 int cli_bench(int argc, char **argv);
+int cli_status(int argc, char **argv);
 int cli_info(int argc, char **argv);
 
 /* ---- Errors ---- */

@@ -14,6 +14,7 @@ static const struct {
     {"run", cli_run, "run a sharded StableHLO program on .npy arrays"},
     {"explain", cli_explain, "show what a sharded StableHLO program communicates"},
     {"bench", cli_bench, "time a collective and check its results"},
+    {"status", cli_status, "show where the ranks of running jobs are, and whom they wait for"},
     {"info", cli_info, "show the cores, the GPUs and what was built in"},
 };
 

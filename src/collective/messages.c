@@ -62,7 +62,11 @@ static mfl_status submit_to_stream(const mfl_transfer *transfers, const mfl_mess
     const mfl_mesh *mesh = transfers->group->mesh;
     for (mfl_group *group = NULL; (group = group_after(transfers, count, group));)
         pthread_mutex_lock(&group->lock);
+    mfl_monitor_begin_batch(&transfers->group->logbook, messages, count);
     const mfl_status status = mesh->transport->messages(mesh->port, messages, count, stream);
+    for (size_t i = 0; i < count && status == MFL_OK; i++)
+        mfl_log_message(&transfers[i].group->logbook, &messages[i]);
+    mfl_monitor_end_batch(&transfers->group->logbook, status);
     for (mfl_group *group = NULL; (group = group_after(transfers, count, group));)
         pthread_mutex_unlock(&group->lock);
     return status;
@@ -91,8 +95,12 @@ static mfl_status submit(const mfl_transfer *transfers, const mfl_message *messa
     for (size_t i = 0; i < count; i++)
         parcels[i] =
             (mfl_parcel){.transit.message = messages[i], .queue = transfers[i].group->queue};
-    return stream ? post(progress, parcels, count, stream)
-                  : mfl_courier_deliver(progress, parcels, count);
+    if (stream)
+        return post(progress, parcels, count, stream);
+    mfl_monitor_begin_batch(&transfers->group->logbook, messages, count);
+    const mfl_status status = mfl_courier_deliver(progress, parcels, count);
+    mfl_monitor_end_batch(&transfers->group->logbook, status);
+    return status;
 }
 
 mfl_status mfl_send_recv(const mfl_transfer *transfers, size_t transfer_count, void *stream) {

@@ -6,12 +6,18 @@
 
 static const mfl_call refusal = {.signature = {.kind = MFL_CALL_REFUSED}};
 
+/* In the group's turn. */
+static inline mfl_status hand_on(mfl_group *group, const mfl_call *call, void *stream) {
+    return group->queue ? mfl_monitor_run(&group->logbook, group->link, call)
+                        : mfl_monitor_queue(&group->logbook, group->link, call, stream);
+}
+
 /* ---- Posting a refusal ---- */
 
 typedef void refuser(mfl_group *group, void *stream);
 
 static void refuse_now(mfl_group *group, void *stream) {
-    (void)group->mesh->transport->collective(group->link, &refusal, stream);
+    (void)hand_on(group, &refusal, stream);
 }
 
 /* In a request of its own, since the caller's is to stay as it was. */
@@ -47,7 +53,7 @@ static mfl_status refuse(mfl_group *group, mfl_status status, mfl_kind kind, ref
 static inline mfl_status run(mfl_group *group, mfl_call *call, mfl_describer *describe,
                              void *arguments, void *stream) {
     const mfl_status status = describe ? describe(group, call, arguments) : MFL_OK;
-    return status == MFL_OK ? group->mesh->transport->collective(group->link, call, stream)
+    return status == MFL_OK ? hand_on(group, call, stream)
                             : refuse(group, status, call->signature.kind, refuse_now, stream);
 }
 

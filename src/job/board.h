@@ -10,6 +10,7 @@
 
 #include "base/bits.h"
 #include "base/error.h"
+#include "job/journal.h"
 
 /* Where ranks sleep until another has news for them. */
 typedef struct mfl_bell {
@@ -58,6 +59,11 @@ typedef struct mfl_board {
     _Atomic uint32_t alarm;
     _Atomic uint32_t presence[MFL_MAX_RANKS];
     mfl_seat seats[MFL_MAX_RANKS];
+    mfl_journal journals[]; /* one for each rank of the mesh */
 } mfl_board;
+
+static inline size_t mfl_board_bytes(int size) {
+    return sizeof(mfl_board) + (size_t)size * sizeof(mfl_journal);
+}
 
 #endif

@@ -16,12 +16,19 @@ typedef struct mfl_interrupt {
     void *context;
 } mfl_interrupt;
 
+/* Told of each wait when it ends, on the thread that waited. */
+typedef struct mfl_wait_listener {
+    void (*hear)(void *context, uint64_t start, uint64_t end); /* may be NULL */
+    void *context;
+} mfl_wait_listener;
+
 typedef struct mfl_job {
     int rank, size;
     uint64_t timeout; /* nanoseconds; 0 for none */
     bool crowded;     /* more ranks than cores to run them; the same on all of a node */
     bool rationed;    /* ... and it is a quota that is short, which waiting would use up */
     mfl_interrupt interrupt;
+    mfl_wait_listener wait_listener;
 
     uint8_t nodes[MFL_MAX_RANKS]; /* of each rank, counted in the order of their lowest ranks */
     mfl_uplink *uplink;           /* NULL without a network */
@@ -49,6 +56,10 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
 /* Such a rank is not on this node's board, and never counts as gone. */
 static inline bool mfl_job_is_remote(const mfl_job *job, int rank) {
     return job->nodes[rank] != job->nodes[job->rank];
+}
+
+static inline mfl_journal *mfl_job_journal(const mfl_job *job) {
+    return &job->board->journals[job->rank];
 }
 
 /* Whether this is a forked child's copy. */

@@ -159,8 +159,10 @@ static mfl_status receive_guests(meeting *at, int door) {
 
 static mfl_status host(meeting *at) {
     mfl_job *job = at->job;
-    MFL_TRY(mfl_segment_create("meshfold-board", sizeof *job->board, &job->board_descriptor));
-    MFL_TRY(mfl_segment_map(job->board_descriptor, sizeof *job->board, (void **)&job->board));
+    MFL_TRY(
+        mfl_segment_create("meshfold-board", mfl_board_bytes(job->size), &job->board_descriptor));
+    MFL_TRY(
+        mfl_segment_map(job->board_descriptor, mfl_board_bytes(job->size), (void **)&job->board));
     job->board->seats[at->host].profile = at->hello.profile;
     atomic_store(&job->board->presence[at->host], MFL_PRESENT);
     if (at->count == 1)
@@ -213,7 +215,7 @@ static mfl_status obtain_board(meeting *at) {
         return mfl_fail(MFL_PEER_LOST, "rank %d went away during %s", at->host, at->doing);
     if (verdict.status != MFL_OK)
         return mfl_fail(verdict.status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict.message);
-    return mfl_segment_map(job->board_descriptor, sizeof *job->board, (void **)&job->board);
+    return mfl_segment_map(job->board_descriptor, mfl_board_bytes(job->size), (void **)&job->board);
 }
 
 static mfl_status visit(meeting *at) {

@@ -2,10 +2,13 @@
 
 #include <limits.h>
 #include <linux/futex.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
+#include "job/blame.h"
 #include "job/remote.h"
 #include "job/socket.h"
 
@@ -37,6 +40,8 @@ void mfl_wait_survey(mfl_wait *wait, uint64_t now) {
 
 static void review(mfl_wait *wait, uint64_t now) {
     mfl_wait_survey(wait, now);
+    if (!mfl_thread_is_own())
+        atomic_store(&mfl_job_journal(wait->job)->caller_waited, now);
     /* A wait for a socket is reviewed more often than the caller has asked to be asked. */
     if (now - mfl_max(wait->start, wait->asked) >= MFL_REVIEW_INTERVAL &&
         !atomic_load(&wait->job->board->failed)) {
@@ -52,8 +57,26 @@ static bool review_if_due(mfl_wait *wait, uint64_t now) {
     return due;
 }
 
+static void disarm(mfl_wait *wait) {
+    if (wait->armed)
+        atomic_fetch_sub(&wait->bell->sleepers, 1);
+    wait->armed = false;
+}
+
+void mfl_wait_end_longer(mfl_wait *wait) {
+    const mfl_job *job = wait->job;
+    const uint64_t now = mfl_now();
+    disarm(wait);
+    if (wait->reviewed != wait->start)
+        mfl_notices_withdraw(mfl_job_journal(job), wait->start);
+    if (!mfl_thread_is_own())
+        (void)mfl_tally(&mfl_job_journal(job)->waited, now - wait->start);
+    if (job->wait_listener.hear)
+        job->wait_listener.hear(job->wait_listener.context, wait->start, now);
+}
+
 bool mfl_wait_skip_pause(mfl_wait *wait) {
-    mfl_wait_end(wait); /* nobody need wake a thread that is at work */
+    disarm(wait); /* nobody need wake a thread that is at work */
     return review_if_due(wait, read_clock(wait));
 }
 
@@ -86,6 +109,12 @@ void mfl_wait_for_socket(mfl_wait *wait, int socket) {
     review(wait, mfl_now());
 }
 
+static int read_notices(const void *context, int rank, mfl_notice out[MFL_NOTICES]) {
+    const mfl_job *job = context;
+    const uint64_t oldest = mfl_now() - mfl_min(MFL_NOTICE_LIFE, job->timeout / 2);
+    return mfl_notices_read_blocking(&job->board->journals[rank], oldest, out);
+}
+
 mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_count,
                           const char *doing) {
     mfl_job *job = wait->job;
@@ -93,8 +122,15 @@ mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_
     for (int i = 0; i < missing_count; i++)
         if (wait->gone[missing[i] / 64] >> missing[i] % 64 & 1)
             return mfl_job_fail(job, mfl_fail_lost(job, job->rank, missing[i], doing));
-    if (wait->expired && missing_count > 0)
-        return mfl_job_fail(
-            job, mfl_fail_timeout(job->rank, missing, missing_count, job->timeout, doing));
-    return MFL_OK;
+    if (missing_count == 0 || !wait->start)
+        return MFL_OK;
+    mfl_notice notice = {.since = wait->start, .renewed = wait->reviewed};
+    for (int i = 0; i < missing_count; i++)
+        mfl_rank_set_add(&notice.missing, missing[i]);
+    snprintf(notice.doing, sizeof notice.doing, "%s", doing);
+    mfl_notice_post(mfl_job_journal(job), &notice);
+    if (!wait->expired)
+        return MFL_OK;
+    return mfl_job_fail(
+        job, mfl_fail_timeout_traced(job->rank, &notice, job->timeout, read_notices, job));
 }

@@ -34,7 +34,8 @@ typedef struct mfl_wait {
 enum { MFL_SPINS = 256 };
 
 static inline mfl_wait mfl_wait_begin(mfl_job *job, mfl_bell *bell) {
-    return (mfl_wait){.job = job, .bell = bell, .spins = job->crowded ? 0 : MFL_SPINS};
+    const bool spins = !job->crowded && !job->wait_listener.hear; /* spinning is not timed */
+    return (mfl_wait){.job = job, .bell = bell, .spins = spins ? MFL_SPINS : 0};
 }
 
 bool mfl_wait_pause_longer(mfl_wait *wait);
@@ -57,15 +58,22 @@ void mfl_wait_for_socket(mfl_wait *wait, int socket);
 /* Notes who has gone and whether the deadline has passed, as a pause does before a judgement. */
 void mfl_wait_survey(mfl_wait *wait, uint64_t now);
 
-/* Fails the mesh if one of `missing` (mesh ranks) has gone or the deadline has passed. Returns the
- * first cause if the mesh has failed, for that or any other reason. */
+/* Posts a notice of the wait, and fails the mesh if one of `missing` (mesh ranks) has gone or the
+ * deadline has passed. Returns the first cause if the mesh has failed, for any reason. */
 mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_count,
                           const char *doing);
 
+void mfl_wait_end_longer(mfl_wait *wait);
+
 static inline void mfl_wait_end(mfl_wait *wait) {
-    if (wait->armed)
-        atomic_fetch_sub(&wait->bell->sleepers, 1);
-    wait->armed = false;
+    if (wait->start)
+        mfl_wait_end_longer(wait);
+}
+
+/* Something has happened, and a new wait begins. */
+static inline void mfl_wait_restart(mfl_wait *wait) {
+    mfl_wait_end(wait);
+    *wait = mfl_wait_begin(wait->job, wait->bell);
 }
 
 void mfl_bell_wake(mfl_bell *bell);

@@ -53,6 +53,7 @@ void mfl_group_drain(mfl_group *group) {
 
 void mfl_group_close(mfl_group *group) {
     mfl_queue_close(group->queue);
+    mfl_logbook_close(&group->logbook);
     if (group->link)
         group->mesh->transport->close_link(group->link);
     free(group->scratch);
@@ -72,7 +73,8 @@ static mfl_status connect_group(mfl_group *group, const request *wanted) {
     MFL_TRY(mfl_members_agree(members, fingerprint_of(wanted)));
     MFL_TRY(
         mfl_job_withdraw(mesh->job, mesh->transport->open_link(mesh->port, members, &group->link)));
-    return mfl_queue_open(mesh->progress, group->link, &group->queue);
+    MFL_TRY(mfl_logbook_open(&group->logbook, &mesh->monitor, members));
+    return mfl_queue_open(mesh->progress, group->link, &group->logbook, &group->queue);
 }
 
 static mfl_status make_group(mfl_mesh *mesh, const void *context) {

@@ -43,6 +43,8 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
     }
     MFL_TRY(mfl_job_withdraw(mesh->job, mesh->transport->open(&mesh->everyone, &mesh->settings,
                                                               &mesh->heap, &mesh->port)));
+    MFL_TRY(
+        mfl_monitor_open(&mesh->monitor, mesh->job, mesh->transport, options->identity.job, terms));
     return mfl_progress_create(mesh->job, mesh->transport, mesh->port, &mesh->progress);
 }
 
@@ -123,6 +125,7 @@ void mfl_mesh_destroy(mfl_mesh *mesh) {
         mfl_group_close(group);
     }
     mfl_progress_destroy(mesh->progress);
+    mfl_monitor_close(&mesh->monitor);
     mfl_mesh_release_memory(mesh);
     if (mesh->port)
         mesh->transport->close(mesh->port);

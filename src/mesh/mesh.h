@@ -18,6 +18,7 @@ struct mfl_mesh {
     mfl_port_settings settings;
     void *port;
     mfl_heap heap;
+    mfl_monitor monitor;
     mfl_progress *progress; /* NULL where there are streams */
 
     pthread_mutex_t lock; /* over the two lists */
@@ -38,6 +39,7 @@ struct mfl_group {
     mfl_queue *queue;
     pthread_mutex_t lock;
     void *link;
+    mfl_logbook logbook;
     pthread_mutex_t scratch_lock;
     void *scratch; /* for validating calls; grows only for more operands than ever before */
     size_t scratch_bytes;

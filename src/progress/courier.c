@@ -22,8 +22,10 @@ static mfl_tickets *lane_of(const mfl_parcel *parcel) {
 }
 
 static void join_lanes(mfl_batch *batch) {
-    for (size_t i = 0; i < batch->count; i++)
-        batch->parcels[i].ticket = atomic_fetch_add(&lane_of(&batch->parcels[i])->issued, 1);
+    for (mfl_parcel *parcel = batch->parcels; parcel < batch->parcels + batch->count; parcel++) {
+        parcel->ticket = atomic_fetch_add(&lane_of(parcel)->issued, 1);
+        mfl_log_message(parcel->queue->logbook, &parcel->transit.message);
+    }
 }
 
 static mfl_status sweep(const mfl_progress *progress, mfl_batch *batch, news *found) {
@@ -64,8 +66,29 @@ static mfl_status judge(const mfl_progress *progress, const mfl_batch *batch,
 
 /* ---- The posted batches ---- */
 
+static mfl_tracer *tracer_of(const mfl_request *request) {
+    return request->batch.parcels->queue->logbook->monitor->tracer;
+}
+
+static void trace_post(const mfl_request *request) {
+    const mfl_parcel *first = request->batch.parcels;
+    const mfl_subject subject =
+        mfl_batch_subject(first->queue->logbook, &first->transit.message, request->batch.count);
+    mfl_trace_post(tracer_of(request), &subject, request);
+}
+
+/* Takes down the notice of a request that has moved or ended. */
+static void end_stall(mfl_request *request) {
+    if (request->is_stalled)
+        mfl_notices_withdraw(mfl_job_journal(request->progress->job), request->last_moved);
+    request->is_stalled = false;
+}
+
 static void retire(mfl_request *request, mfl_status status) {
     mfl_progress *progress = request->progress;
+    end_stall(request);
+    if (tracer_of(request))
+        mfl_trace_retire(tracer_of(request), request);
     for (size_t i = 0; i < request->batch.count; i++)
         atomic_fetch_sub(&request->batch.parcels[i].queue->posted, 1);
     atomic_fetch_sub(&progress->undelivered, 1);
@@ -104,8 +127,10 @@ static void sweep_posted(mfl_progress *progress, news *found) {
         news its = {0};
         mfl_status status = sweep(progress, &request->batch, &its);
         if (its.moved || !request->last_moved) {
+            end_stall(request);
             request->last_moved = now;
         } else if (due && status == MFL_OK) {
+            request->is_stalled = true;
             survey->start = request->last_moved;
             survey->expired = now >= mfl_deadline(survey->start, progress->job->timeout);
             status = judge(progress, &request->batch, survey);
@@ -128,11 +153,15 @@ mfl_status mfl_courier_post(mfl_request *request) {
     mfl_batch *batch = &request->batch;
     request->queue = NULL;
     request->last_moved = 0;
+    if (tracer_of(request))
+        trace_post(request);
     join_lanes(batch);
     mfl_status status = progress->transport->check(progress->port);
     if (status == MFL_OK)
         status = sweep(progress, batch, &(news){0});
     if (status != MFL_OK || !batch->unfinished) { /* as most small sends are by now */
+        if (tracer_of(request))
+            mfl_trace_retire(tracer_of(request), request);
         mfl_request_complete(request, status);
         return MFL_OK;
     }
@@ -159,11 +188,6 @@ static bool pause_after(mfl_wait *wait, news found, uint64_t longest_nap) {
     return mfl_wait_pause(wait);
 }
 
-static void restart(mfl_wait *wait) {
-    mfl_wait_end(wait);
-    *wait = mfl_wait_begin(wait->job, wait->bell);
-}
-
 mfl_status mfl_courier_deliver(mfl_progress *progress, mfl_parcel *parcels, size_t count) {
     MFL_TRY(progress->transport->check(progress->port));
     mfl_batch batch = {parcels, count, count};
@@ -186,7 +210,7 @@ mfl_status mfl_courier_deliver(mfl_progress *progress, mfl_parcel *parcels, size
             sweep_posted(progress, &all);
         }
         if (own.moved)
-            restart(&wait);
+            mfl_wait_restart(&wait);
         due = all.moved ? !own.moved && mfl_wait_skip_pause(&wait)
                         : pause_after(&wait, all, UINT64_MAX);
     }
@@ -209,7 +233,7 @@ static bool carry(mfl_progress *progress, mfl_goal *is_reached, const void *subj
         if (now >= deadline)
             break;
         if (found.moved)
-            restart(&wait);
+            mfl_wait_restart(&wait);
         else
             (void)pause_after(&wait, found, deadline - now);
     }

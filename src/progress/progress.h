@@ -12,8 +12,8 @@
 
 #include <meshfold/request.h>
 
+#include "monitor/monitor.h"
 #include "progress/worker.h"
-#include "transport/transport.h"
 
 typedef struct mfl_queue mfl_queue;
 

@@ -4,29 +4,29 @@
 
 #include "progress/courier.h"
 
-/* Runs the first started call if its turn has come and its ticket is below `limit`. */
-static mfl_findings run_first(mfl_queue *queue, uint64_t limit) {
+/* Takes the first started call if its turn has come and its ticket is below `limit`. */
+static mfl_findings take_first(mfl_queue *queue, uint64_t limit, mfl_request **out) {
     pthread_mutex_lock(&queue->worker.lock);
-    mfl_request *request = queue->first;
-    const bool due =
-        request && request->ticket < limit && mfl_queue_has_served(queue, request->ticket);
+    mfl_request *first = *out = queue->first;
+    const bool due = first && first->ticket < limit && mfl_queue_has_served(queue, first->ticket);
     if (due)
-        queue->first = request->next;
+        queue->first = first->next;
     pthread_mutex_unlock(&queue->worker.lock);
-    if (!due)
-        return request ? MFL_FOUND_IN_HAND : MFL_FOUND_NOTHING;
+    return due ? MFL_FOUND_WORK : first ? MFL_FOUND_IN_HAND : MFL_FOUND_NOTHING;
+}
+
+static void run(mfl_queue *queue, mfl_request *request) {
     const uint64_t ticket = request->ticket;
-    mfl_request_complete(request,
-                         queue->progress->transport->collective(queue->link, &request->call, NULL));
+    mfl_request_complete(request, mfl_monitor_run(queue->logbook, queue->link, &request->call));
     mfl_queue_end_turn(queue, ticket);
-    return MFL_FOUND_WORK;
 }
 
 static mfl_findings run_all(void *queue) {
-    const mfl_findings findings = run_first(queue, UINT64_MAX);
-    if (findings == MFL_FOUND_WORK)
-        while (run_first(queue, UINT64_MAX) == MFL_FOUND_WORK) {
-        }
+    mfl_request *request;
+    const mfl_findings findings = take_first(queue, UINT64_MAX, &request);
+    for (mfl_findings next = findings; next == MFL_FOUND_WORK;
+         next = take_first(queue, UINT64_MAX, &request))
+        run(queue, request);
     return findings;
 }
 
@@ -34,9 +34,14 @@ static mfl_findings run_all(void *queue) {
  */
 void mfl_queue_await_turn(mfl_queue *queue, uint64_t ticket) {
     mfl_wait wait = mfl_wait_begin(queue->progress->job, &queue->bell);
-    while (!mfl_queue_has_served(queue, ticket))
-        if (run_first(queue, ticket) != MFL_FOUND_WORK)
+    for (mfl_request *request; !mfl_queue_has_served(queue, ticket);) {
+        if (take_first(queue, ticket, &request) == MFL_FOUND_WORK) {
+            mfl_wait_restart(&wait);
+            run(queue, request);
+        } else {
             (void)mfl_wait_pause(&wait);
+        }
+    }
     mfl_wait_end(&wait);
 }
 
@@ -64,7 +69,8 @@ mfl_status mfl_queue_start(mfl_queue *queue, mfl_request *request) {
     return status;
 }
 
-mfl_status mfl_queue_open(mfl_progress *progress, void *link, mfl_queue **out) {
+mfl_status mfl_queue_open(mfl_progress *progress, void *link, const mfl_logbook *logbook,
+                          mfl_queue **out) {
     *out = NULL;
     if (!progress)
         return MFL_OK;
@@ -77,8 +83,10 @@ mfl_status mfl_queue_open(mfl_progress *progress, void *link, mfl_queue **out) {
             .progress = progress, .next = progress->queues, .worker = MFL_WORKER(run_all, queue)};
         progress->queues = queue;
     }
-    if (queue)
+    if (queue) {
         queue->link = link;
+        queue->logbook = logbook;
+    }
     pthread_mutex_unlock(&progress->lock);
     *out = queue;
     return queue ? MFL_OK

@@ -11,6 +11,7 @@ struct mfl_queue {
     mfl_tickets turns;
     mfl_progress *progress;
     void *link; /* NULL while no group has this queue */
+    const mfl_logbook *logbook;
     mfl_queue *next;
 
     mfl_worker worker; /* its lock is also over the list */
@@ -21,7 +22,8 @@ struct mfl_queue {
 };
 
 /* Gives NULL where `progress` is NULL, and the next two allow that. */
-mfl_status mfl_queue_open(mfl_progress *progress, void *link, mfl_queue **out);
+mfl_status mfl_queue_open(mfl_progress *progress, void *link, const mfl_logbook *logbook,
+                          mfl_queue **out);
 /* Returns when the group's started calls have ended. */
 void mfl_queue_drain(mfl_queue *queue);
 void mfl_queue_close(mfl_queue *queue);

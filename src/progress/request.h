@@ -35,6 +35,7 @@ struct mfl_request {
 
     mfl_batch batch;
     uint64_t last_moved;
+    bool is_stalled; /* has been judged since */
 
     void *copies; /* grows only for a longer list than ever before */
     size_t copies_bytes;

@@ -1,4 +1,4 @@
-target_sources(meshfold_objects PRIVATE call.c heap.c members.c mpi/load.c
+target_sources(meshfold_objects PRIVATE backlog.c call.c heap.c members.c mpi/load.c
   shm/all_to_all.c shm/exchange.c shm/messages.c shm/publish.c shm/reduce.c shm/transport.c)
 add_subdirectory(mpi/plugin)
 

@@ -34,3 +34,7 @@ foreach(name bench compare examples inputs install launch scripts text usage)
   command_test(${name})
 endforeach()
 command_test(gpu gpu)
+
+add_executable(patient patient.c)
+target_link_libraries(patient PRIVATE meshfold)
+command_test(monitor)

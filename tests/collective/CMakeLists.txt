@@ -1,7 +1,8 @@
 # The collectives through the public API: one set of scenarios, and a program for each platform.
 
 add_library(collective_scenarios STATIC
-  allocation_count.c arguments.c arithmetic.c conformance.c deadline.c huge_count.c joining.c
+  allocation_count.c arguments.c arithmetic.c blame.c conformance.c deadline.c huge_count.c
+  joining.c
   liveness.c mismatch.c nodes_errors.c nodes_traffic.c objects.c order.c resources.c started.c
   started_errors.c uneven.c uneven_errors.c)
 if(MESHFOLD_HAS_CUDA)

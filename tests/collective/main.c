@@ -13,6 +13,7 @@ int main(int argc, char **argv) {
         mismatch_scenarios,
         joining_scenarios,
         deadline_scenarios,
+        blame_scenarios,
         liveness_scenarios,
         resource_scenarios,
         started_scenarios,

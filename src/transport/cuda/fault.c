@@ -1,7 +1,11 @@
 /* Turning what a kernel left on the board into the mesh's failure. Any rank's host can do it for
  * any rank's kernel, so the cause gets out even if that rank never asks. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
+#include "job/blame.h"
+#include "transport/backlog.h"
 #include "transport/cuda/port.h"
 
 _Static_assert(sizeof(mfl_gpu_fault) <= MFL_NOTE_BYTES, "a fault fits in a seat");
@@ -12,11 +16,46 @@ static const mfl_gpu_fault *fault_of(const mfl_job *job, int rank) {
     return __atomic_load_n(&fault->written, __ATOMIC_ACQUIRE) ? fault : NULL;
 }
 
+typedef struct evidence {
+    const mfl_job *job;
+    mfl_backlog *backlog; /* NULL without memory */
+} evidence;
+
+static bool has_timed_out(const mfl_job *job, int rank, mfl_notice *out) {
+    const mfl_gpu_fault *fault = fault_of(job, rank);
+    if (!fault || fault->cause != MFL_CAUSE_TIMEOUT || fault->peer < 0)
+        return false;
+    *out = (mfl_notice){0};
+    mfl_rank_set_add(&out->missing, fault->peer);
+    snprintf(out->doing, sizeof out->doing, "%s",
+             mfl_describe_call(&fault->ours, fault->number, fault->group).text);
+    return true;
+}
+
+/* Kernels that saw the alarm before their own deadline left no word, so for those the logs speak.
+ */
+static int witness(const void *context, int rank, mfl_notice out[MFL_NOTICES]) {
+    const evidence *known = context;
+    if (has_timed_out(known->job, rank, out))
+        return 1;
+    return known->backlog ? mfl_backlog_witness(known->backlog, rank, out) : 0;
+}
+
+static mfl_status explain_timeout(const mfl_job *job, int rank, const mfl_gpu_fault *fault,
+                                  const char *doing) {
+    mfl_notice wait;
+    if (!has_timed_out(job, rank, &wait))
+        return mfl_fail_timeout(rank, &fault->peer, 1, fault->limit, doing);
+    const evidence known = {job, mfl_backlog_read(job->board, job->size)};
+    const mfl_status status = mfl_fail_timeout_traced(rank, &wait, fault->limit, witness, &known);
+    free(known.backlog);
+    return status;
+}
+
 static mfl_status explain(const mfl_job *job, int rank, const mfl_gpu_fault *fault) {
     const mfl_phrase doing = mfl_describe_call(&fault->ours, fault->number, fault->group);
     switch (fault->cause) {
-    case MFL_CAUSE_TIMEOUT:
-        return mfl_fail_timeout(rank, &fault->peer, 1, fault->limit, doing.text);
+    case MFL_CAUSE_TIMEOUT: return explain_timeout(job, rank, fault, doing.text);
     case MFL_CAUSE_PEER_LOST: return mfl_fail_lost(job, rank, fault->peer, doing.text);
     case MFL_CAUSE_SIGNATURES:
         return mfl_fail_signatures(rank, &fault->ours, fault->peer, &fault->theirs, fault->number,

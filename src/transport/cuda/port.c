@@ -46,7 +46,8 @@ static mfl_status set_up(mfl_cuda_port *port, const mfl_members *everyone, int g
     MFL_TRY(
         mfl_cuda(mfl_gpu_launch_zero(port->breaker, sizeof *port->breaker, port->stream), doing));
     MFL_TRY(mfl_cuda(cudaStreamSynchronize(port->stream), doing));
-    MFL_TRY(mfl_mapping_pin(port->job->board_descriptor, sizeof(mfl_board), &port->board));
+    MFL_TRY(mfl_mapping_pin(port->job->board_descriptor, mfl_board_bytes(port->job->size),
+                            &port->board));
     MFL_TRY(start_watchdog(port));
     return mfl_cuda_agree_on_settings(everyone, gpu_count, &port->settings);
 }

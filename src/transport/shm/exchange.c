@@ -9,8 +9,8 @@ typedef struct laggards {
 } laggards;
 
 /* Looks at every laggard on each pass, so that their cache misses overlap. */
-static void strike_off_arrivals(const mfl_exchange *exchange, laggards *behind, uint64_t step,
-                                mfl_span wanted) {
+static inline void strike_off_arrivals(const mfl_exchange *exchange, laggards *behind,
+                                       uint64_t step, mfl_span wanted) {
     int left = 0;
     for (int i = 0; i < behind->count; i++) {
         const mfl_slot *slot = mfl_shm_slot(exchange->link, behind->peers[i], step);
@@ -39,6 +39,20 @@ static mfl_status judge(const mfl_exchange *exchange, const mfl_wait *wait,
     return mfl_wait_judge(wait, missing, behind->count, doing.text);
 }
 
+static mfl_status await_laggards(const mfl_exchange *exchange, laggards *behind, uint64_t step,
+                                 mfl_span wanted) {
+    mfl_wait wait = mfl_wait_begin(exchange->link->port->job, exchange->link->bell);
+    mfl_status status = MFL_OK;
+    while (status == MFL_OK && behind->count > 0) {
+        const bool due = mfl_wait_pause(&wait);
+        strike_off_arrivals(exchange, behind, step, wanted);
+        if (due && behind->count > 0)
+            status = judge(exchange, &wait, behind);
+    }
+    mfl_wait_end(&wait);
+    return status;
+}
+
 static mfl_status post_and_wait(mfl_exchange *exchange, mfl_span wanted) {
     mfl_shm_link *link = exchange->link;
     const uint64_t step = link->step + 1;
@@ -52,17 +66,13 @@ static mfl_status post_and_wait(mfl_exchange *exchange, mfl_span wanted) {
         behind.peers[i] = (uint8_t)mfl_peer_after(exchange, i + 1);
     wanted.bytes = mfl_min(wanted.bytes, MFL_COPY_AHEAD_BYTES); /* the copy asks for the rest */
 
-    mfl_wait wait = mfl_wait_begin(link->port->job, link->bell);
-    mfl_status status = MFL_OK;
-    for (bool due = false; status == MFL_OK; due = mfl_wait_pause(&wait)) {
-        strike_off_arrivals(exchange, &behind, step, wanted);
-        if (behind.count == 0)
-            break;
-        if (due)
-            status = judge(exchange, &wait, &behind);
+    strike_off_arrivals(exchange, &behind, step, wanted);
+    if (!exchange->opened && exchange->size > 1) {
+        (void)mfl_tally(&link->port->journal->arrivals, 1);
+        (void)mfl_tally(&link->port->journal->last_arrivals, behind.count == 0);
     }
-    mfl_wait_end(&wait);
-    MFL_TRY(status);
+    if (behind.count > 0)
+        MFL_TRY(await_laggards(exchange, &behind, step, wanted));
 
     /* Sleepers can use nothing less than all arrivals, and the last rank to post sees them all. By
      * now our own store has drained, so the ring's fence is cheap. */

@@ -46,6 +46,7 @@ typedef struct mfl_lane_end {
 
 typedef struct mfl_shm_port {
     mfl_job *job;
+    mfl_journal *journal;
     mfl_heap *heap;
     const mfl_kernels *kernels;
     uint64_t first_step;

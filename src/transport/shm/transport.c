@@ -19,8 +19,11 @@ static mfl_status open_port(const mfl_members *everyone, mfl_port_settings *sett
     mfl_shm_port *port = malloc(sizeof *port);
     if (!port)
         return mfl_fail(MFL_NO_MEMORY, "allocating the shared-memory transport");
-    *port = (mfl_shm_port){
-        .job = everyone->job, .heap = heap, .kernels = kernels, .first_step = settings->first_step};
+    *port = (mfl_shm_port){.job = everyone->job,
+                           .journal = mfl_job_journal(everyone->job),
+                           .heap = heap,
+                           .kernels = kernels,
+                           .first_step = settings->first_step};
     *out = port;
     return MFL_OK;
 }

@@ -1,6 +1,7 @@
 /* A schedule as JSON, with a line for each collective and pass. docs/command.md has the keys. */
 #include <inttypes.h>
 
+#include "base/json.h"
 #include "graph/passes/explain/explain.h"
 #include "graph/passes/pass.h"
 
@@ -8,22 +9,12 @@ static const char *comma(size_t index) {
     return index > 0 ? ", " : "";
 }
 
-static void print_string(const char *before, const char *text, FILE *file) {
-    fprintf(file, "%s\"", before);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        if (*c < ' ' || *c == '"' || *c == '\\')
-            fprintf(file, "\\u%04x", *c);
-        else
-            fputc(*c, file);
-    fputc('"', file);
-}
-
 static void print_remarks(const mfl_remarks *remarks, FILE *file) {
     fputs(", \"remarks\": [", file);
     for (size_t i = 0; i < remarks->count; i++) {
         const mfl_remark *remark = &remarks->items[i];
         fprintf(file, "%s{\"pass\": \"%s\", \"line\": %d", comma(i), remark->pass, remark->line);
-        print_string(", \"text\": ", remark->text, file);
+        mfl_json_string(", \"text\": ", remark->text, file);
         fputc('}', file);
     }
     fputc(']', file);
@@ -49,7 +40,7 @@ static void print_collective(const mfl_event *event, FILE *file) {
     const mfl_axis_match *match = node->exchange.axes;
     fprintf(file, "{\"op\": \"%s\", \"axes\": [", mfl_node_name(node));
     for (int i = 0; match && i < match->count; i++)
-        print_string(comma(i), match->mesh->names[match->axes[i]], file);
+        mfl_json_string(comma(i), match->mesh->names[match->axes[i]], file);
     fprintf(file, "], \"operands\": %zu, \"bytes\": %zu, \"line\": %d", node->result_count,
             mfl_collective_bytes(node), node->location.line);
     if (event->runs == MFL_TRIPS_UNKNOWN)
@@ -58,7 +49,7 @@ static void print_collective(const mfl_event *event, FILE *file) {
         fprintf(file, ", \"runs\": %" PRId64, event->runs);
     fprintf(file, ", \"overlapped\": %s", mfl_node_is_started(node) ? "true" : "false");
     if (mfl_reduction_name(node))
-        print_string(", \"reduction\": ", mfl_reduction_name(node), file);
+        mfl_json_string(", \"reduction\": ", mfl_reduction_name(node), file);
     print_peers(&node->exchange, file);
     print_remarks(&event->remarks, file);
     fputc('}', file);
@@ -67,7 +58,7 @@ static void print_collective(const mfl_event *event, FILE *file) {
 static void print_pass(const mfl_pass_record *record, const mfl_remarks *remarks, FILE *file) {
     fprintf(file, "{\"name\": \"%s\", \"enabled\": %s", record->name,
             record->summary ? "true" : "false");
-    print_string(", \"summary\": ", record->summary ? record->summary : "", file);
+    mfl_json_string(", \"summary\": ", record->summary ? record->summary : "", file);
     print_remarks(remarks, file);
     fputc('}', file);
 }
@@ -87,7 +78,7 @@ void mfl_print_json(const mfl_schedule *schedule, FILE *file) {
     }
     fputs("],\n \"mesh\": {", file);
     for (int a = 0; graph->meshes.count && a < graph->meshes.items->axis_count; a++) {
-        print_string(comma(a), graph->meshes.items->names[a], file);
+        mfl_json_string(comma(a), graph->meshes.items->names[a], file);
         fprintf(file, ": %d", graph->meshes.items->sizes[a]);
     }
     fprintf(file, "}, \"ranks\": %d, \"replicated_operations\": %zu}\n", graph->ranks,

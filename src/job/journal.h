@@ -1,0 +1,154 @@
+/* What a rank shows of itself on the board: its latest calls, and whom it is waiting for. Peers
+ * read it to explain a timeout, and `meshfold status` to explain a job that is stuck or slow.
+ *
+ * The owner never waits for a reader, nor a reader for the owner, who may be stopped. */
+#ifndef MFL_JOB_JOURNAL_H
+#define MFL_JOB_JOURNAL_H
+
+#include <meshfold/detail/wire.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "job/identity.h"
+
+/* ---- Records ---- */
+
+/* A struct in shared memory: a version, which is 0 while there is none, and then its words. */
+typedef _Atomic uint64_t mfl_cell;
+#define MFL_CELLS(type) (1 + sizeof(type) / sizeof(uint64_t))
+
+/* `version` differs from the record's last. */
+static inline void mfl_record_write(mfl_cell *record, uint64_t version, const void *data,
+                                    size_t bytes) {
+    atomic_store_explicit(record, 0, memory_order_relaxed);
+    atomic_thread_fence(memory_order_release); /* pairs with the one in mfl_record_read */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < bytes / sizeof(uint64_t); i++) {
+        uint64_t word;
+        memcpy(&word, (const char *)data + i * sizeof word, sizeof word);
+        atomic_store_explicit(&record[1 + i], word, memory_order_relaxed);
+    }
+    atomic_store_explicit(record, version, memory_order_release);
+}
+
+/* Returns the version, or 0 if there is no whole record to be had. */
+uint64_t mfl_record_read(const mfl_cell *record, void *data, size_t bytes);
+
+/* For statistics, where an addition lost between two threads is cheaper than an atomic one. */
+static inline uint64_t mfl_tally(mfl_cell *count, uint64_t more) {
+    const uint64_t sum = atomic_load_explicit(count, memory_order_relaxed) + more;
+    atomic_store_explicit(count, sum, memory_order_relaxed);
+    return sum;
+}
+
+typedef struct mfl_rank_set {
+    uint64_t words[MFL_MAX_RANKS / 64];
+} mfl_rank_set;
+
+static inline void mfl_rank_set_add(mfl_rank_set *set, int rank) {
+    set->words[rank / 64] |= UINT64_C(1) << rank % 64;
+}
+
+static inline bool mfl_rank_set_has(const mfl_rank_set *set, int rank) {
+    return set->words[rank / 64] >> rank % 64 & 1;
+}
+
+/* ---- Calls ---- */
+
+enum { MFL_LOGS = 16, MFL_LOGGED_CALLS = 16, MFL_LOGGED_MESSAGES = 8 };
+
+typedef struct mfl_logged_call {
+    mfl_signature signature;
+    uint64_t order; /* among all this rank's */
+    uint64_t time;  /* on a GPU; a CPU call is too short to read the clock for */
+    union {
+        uint64_t stream; /* of a collective */
+        uint64_t peer;   /* of a message; a mesh rank */
+    };
+} mfl_logged_call;
+
+typedef struct mfl_log_title {
+    mfl_rank_set members;
+    char name[MFL_GROUP_NAME_BYTES];
+} mfl_log_title;
+
+/* One group's. In the two rings a record's version is its number, from 1. */
+typedef struct mfl_log {
+    _Alignas(64) mfl_cell issued; /* collectives: begun on the CPU, queued on a GPU */
+    mfl_cell ended;               /* ... and returned from */
+    mfl_cell message_count;
+    mfl_cell title[MFL_CELLS(mfl_log_title)]; /* its version is the same on all members */
+    mfl_cell calls[MFL_LOGGED_CALLS][MFL_CELLS(mfl_logged_call)];
+    mfl_cell messages[MFL_LOGGED_MESSAGES][MFL_CELLS(mfl_logged_call)];
+} mfl_log;
+
+/* ---- Waits ---- */
+
+enum { MFL_NOTICES = 8 };
+
+/* A wait renews its notice at each review. One this old is that of a rank which has been stopped.
+ */
+#define MFL_NOTICE_LIFE (250 * MFL_MILLISECOND)
+
+typedef struct mfl_notice {
+    uint64_t since, renewed;
+    mfl_rank_set missing;
+    char doing[256];
+} mfl_notice;
+
+/* ---- The whole ---- */
+
+typedef struct mfl_journal_title {
+    uint64_t has_streams;
+    uint64_t pid_namespace;
+    char job[MFL_JOB_NAME_BYTES];
+    char mesh[256];
+} mfl_journal_title;
+
+typedef struct mfl_journal {
+    _Alignas(128) mfl_cell order;
+    mfl_cell arrivals, last_arrivals; /* at CPU collectives, and of those after everyone else */
+    mfl_cell waited;                  /* nanoseconds, in waits that outlasted their spinning */
+
+    mfl_cell caller_waited; /* the last review on a thread that is not the library's */
+    atomic_flag notices_lock;
+    mfl_cell notice_version;
+    mfl_cell notices[MFL_NOTICES][MFL_CELLS(mfl_notice)];
+
+    mfl_cell title[MFL_CELLS(mfl_journal_title)]; /* its version is the protocol */
+    mfl_log logs[MFL_LOGS];
+} mfl_journal;
+
+/* A wait is known by when it began. It may have notices for several things that it is doing. */
+void mfl_notice_post(mfl_journal *journal, const mfl_notice *notice);
+void mfl_notices_withdraw(mfl_journal *journal, uint64_t since);
+
+/* Copies out those renewed after `oldest`, longest wait first, and returns how many. */
+int mfl_notices_read(const mfl_journal *journal, uint64_t oldest, mfl_notice out[MFL_NOTICES]);
+
+/* The same, but none unless one of the caller's threads is waiting too: a rank is not held up by a
+ * receive that it has merely posted. */
+int mfl_notices_read_blocking(const mfl_journal *journal, uint64_t oldest,
+                              mfl_notice out[MFL_NOTICES]);
+
+/* ---- A reader's copy of a log ---- */
+
+typedef struct mfl_log_copy {
+    uint64_t identity; /* 0: no group */
+    mfl_log_title title;
+    uint64_t issued, ended;
+    uint64_t numbers[MFL_LOGGED_CALLS];
+    mfl_logged_call calls[MFL_LOGGED_CALLS];
+    mfl_logged_call messages[MFL_LOGGED_MESSAGES]; /* `order` is 0 where there is none */
+} mfl_log_copy;
+
+void mfl_log_read(const mfl_log *log, mfl_log_copy *out);
+
+/* NULL if it is yet to come or has been overwritten. */
+static inline const mfl_logged_call *mfl_log_find(const mfl_log_copy *log, uint64_t number) {
+    const size_t place = number % MFL_LOGGED_CALLS;
+    return number && log->numbers[place] == number ? &log->calls[place] : NULL;
+}
+
+#endif

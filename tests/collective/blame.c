@@ -1,0 +1,93 @@
+/* A timeout names the first cause, or the cycle, and not merely the rank that was missing. */
+#include "collective/started.h"
+
+#include <signal.h>
+#include <string.h>
+
+/* Long enough for a rank that waits to have said so, even on a busy machine. */
+#define TIMEOUT 1.0
+
+static group pair_of(rank *self, int first, int second) {
+    return group_by_list(self, (const int[]){first, second}, 2);
+}
+
+/* Rank i waits for rank i + 1, and the last one makes no call. Rank 0's deadline comes first. */
+static void first_cause_is_named(rank *self) {
+    const group pairs[] = {pair_of(self, 0, 1), pair_of(self, 1, 2), pair_of(self, 2, 3)};
+    mfl_status status = MFL_OK;
+    if (self->index > 0)
+        sleep_seconds(0.1);
+    if (self->index < 3) {
+        status = mfl_barrier(pairs[self->index].handle, self->stream);
+        if (status == MFL_OK && self->index > 0) /* on a GPU, queued behind the one that is stuck */
+            status = mfl_barrier(pairs[self->index - 1].handle, self->stream);
+        status = outcome(self, status);
+    }
+    rank_meet(self);
+    expect_error(self, self->index < 3 ? status : mfl_mesh_check(self->mesh), MFL_TIMEOUT,
+                 "rank 3 did not arrive", "barrier, call 1 of group {2,3}");
+}
+
+/* Each rank first calls the group that it shares with the next one. */
+static void cycle_is_shown(rank *self) {
+    group pairs[MFL_MAX_RANKS];
+    for (int i = 0; i < self->size; i++)
+        pairs[i] = pair_of(self, i, (i + 1) % self->size);
+    if (self->index > 0)
+        sleep_seconds(0.1);
+    mfl_status status = mfl_barrier(pairs[self->index].handle, self->stream);
+    if (status == MFL_OK)
+        status =
+            mfl_barrier(pairs[(self->index + self->size - 1) % self->size].handle, self->stream);
+    expect_error(self, outcome(self, status), MFL_TIMEOUT, "cycle", "for rank 0 at",
+                 "for rank 1 at", "group {0,1}", self->size == 2 ? "group {1,0}" : "group {2,0}");
+}
+
+static void receives_form_a_cycle(rank *self) {
+    mfl_group *all = group_by_axes(self, NULL).handle;
+    int value;
+    expect_error(self, mfl_recv(all, &value, 1, MFL_I32, 1 - self->index, NULL), MFL_TIMEOUT,
+                 "cycle", "for rank 0 at receive", "for rank 1 at receive");
+}
+
+/* Rank 1 is late of its own accord. That rank 2 has yet to send to it is no excuse. */
+static void posted_receive_shifts_no_blame(rank *self) {
+    mfl_group *all = group_by_axes(self, NULL).handle;
+    const group pair = pair_of(self, 0, 1);
+    mfl_request *request = new_request(self);
+    int value;
+    if (self->index == 1) {
+        sleep_seconds(TIMEOUT / 2);
+        (void)mfl_recv(all, &value, 1, MFL_I32, 2, request);
+    }
+    if (self->index == 0 && expect_error(self, mfl_barrier(pair.handle, NULL), MFL_TIMEOUT, NULL))
+        expect(self, strstr(mfl_last_error(), "rank 1 did") == mfl_last_error(), "%s",
+               mfl_last_error());
+    rank_meet(self);
+    mfl_request_destroy(request);
+}
+
+/* Rank 1 is stopped while it waits for rank 2, so its wait is no longer what holds it up. */
+static void stopped_waiter_is_blamed(rank *self) {
+    const group pairs[] = {pair_of(self, 0, 1), pair_of(self, 1, 2)};
+    if (self->index == 1)
+        expect_error(self, mfl_barrier(pairs[1].handle, NULL), MFL_TIMEOUT, NULL);
+    if (self->index != 0)
+        return;
+    sleep_seconds(0.1);
+    kill(rank_process(self, 1), SIGSTOP);
+    if (expect_error(self, mfl_barrier(pairs[0].handle, NULL), MFL_TIMEOUT, NULL))
+        expect(self, strstr(mfl_last_error(), "rank 1 did") == mfl_last_error(), "%s",
+               mfl_last_error());
+    kill(rank_process(self, 1), SIGCONT);
+}
+
+const scenario blame_scenarios[] = {
+    {"blame/first-cause", first_cause_is_named, BOTH_BACK_ENDS, 4, .timeout = TIMEOUT},
+    {"blame/opposite-order", cycle_is_shown, BOTH_BACK_ENDS, 2, .timeout = TIMEOUT},
+    {"blame/cycle-of-three", cycle_is_shown, CPU_THREADS | GPU_THREADS, 3, .timeout = TIMEOUT},
+    {"blame/two-receives", receives_form_a_cycle, CPU_THREADS, 2, .timeout = TIMEOUT},
+    {"blame/posted-receive", posted_receive_shifts_no_blame, CPU_THREADS, 3, .timeout = TIMEOUT},
+    {"blame/stopped-waiter", stopped_waiter_is_blamed, CPU_PROCESSES, 3, .timeout = TIMEOUT},
+    {0},
+};
