@@ -5,7 +5,6 @@ Every side is first checked against float64. Then the sides take turns, and each
 given in picoseconds a score. On a GPU all are replayed from CUDA graphs between two events.
 The backward pass gives the gradients of Q, K, V and the pair bias.
 """
-# mypy: disable-error-code="import-not-found"
 
 import argparse
 import ctypes

@@ -1,5 +1,4 @@
 """include/meshfold/attention.h through ctypes, on the memory of PyTorch's tensors."""
-# mypy: disable-error-code="import-not-found"
 
 import ctypes
 from collections.abc import Mapping

@@ -1,5 +1,4 @@
 """The shapes that attention.py times, their inputs, and the float64 reference."""
-# mypy: disable-error-code="import-not-found"
 
 import math
 from collections.abc import Callable

@@ -1,5 +1,4 @@
 """The contestants of attention.py. Each turns a problem into a function that solves it."""
-# mypy: disable-error-code="import-not-found"
 
 import contextlib
 import math
@@ -155,7 +154,8 @@ def flex(problem: Problem) -> Side:
     def run() -> Results:
         with torch.set_grad_enabled(problem.backward):
             pair = pair_bias.contiguous()
-            out = compiled(*inputs, mask, pair.squeeze(0) if one_batch else pair)
+            q, k, v = inputs
+            out = compiled(q, k, v, mask, pair.squeeze(0) if one_batch else pair)
         return finish(problem, out, [*inputs, pair_bias])
 
     return run
@@ -179,6 +179,7 @@ def sdpa(problem: Problem, summing: bool) -> Side:
 
     def run() -> Results:
         summed = add_biases() if ready is None else ready
+        q, k, v = vectors
         with sdpa_kernel(backend):
             out = scaled_dot_product_attention(q, k, v, attn_mask=summed, scale=problem.scale)
         results = finish(problem, out, [*vectors, summed] if has_gradient else vectors)

@@ -3,7 +3,6 @@
 Copy this file. JAX can trace, differentiate and lower `attention`, but cannot run it.
 """
 
-# mypy: disable-error-code="import-not-found, untyped-decorator"
 from functools import partial
 
 import jax
@@ -40,7 +39,7 @@ def _varying_alike(inputs: Inputs) -> Inputs:
         jax.lax.pcast(x, tuple(sorted(axes - own)), to="varying")
         for x, own in zip(leaves, varying, strict=True)
     )
-    alike: Inputs = tree.unflatten(cast)
+    alike: Inputs = jax.tree.unflatten(tree, cast)
     return alike
 
 

@@ -5,7 +5,6 @@ python export.py FOLDER
 meshfold run FOLDER/program.mlir FOLDER/in*.npy -o results --expect FOLDER
 """
 
-# mypy: disable-error-code="import-not-found"
 import sys
 from pathlib import Path
 
@@ -20,7 +19,8 @@ TOKENS, WIDTH, HIDDEN = 64, 64, 256
 def mlp(x: jax.Array, w1: jax.Array, b1: jax.Array, w2: jax.Array, b2: jax.Array) -> jax.Array:
     """One rank's part: its share of the tokens, through its share of the hidden units."""
     partial = jax.nn.gelu(x @ w1 + b1) @ w2
-    return x + jax.lax.psum(partial, "model") + b2
+    total: jax.Array = jax.lax.psum(partial, "model")
+    return x + total + b2
 
 
 def main(folder: Path) -> None:
