@@ -7,10 +7,11 @@ def on_ranks():
     """on_ranks(size, function, device, ...) calls function(device, ...) on shared ranks."""
     teams = {}
 
-    def run(size, function, device, *arguments):
-        if (size, device) not in teams or not teams[size, device].processes:
-            teams[size, device] = Team(size, device=device)
-        return teams[size, device].run(function, device, *arguments)
+    def run(size, function, device, *arguments, nodes=None):
+        key = (size, device, nodes)
+        if key not in teams or not teams[key].processes:
+            teams[key] = Team(size, device=device, nodes=nodes)
+        return teams[key].run(function, device, *arguments)
 
     yield run
     for team in teams.values():

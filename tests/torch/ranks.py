@@ -24,9 +24,12 @@ DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
 
 
 class Team:
-    """`size` ranks with a default group of `backend`, or without one for None."""
+    """`size` ranks with a default group of `backend`, or without one for None.
 
-    def __init__(self, size, backend="meshfold", device="cpu", environments=None):
+    `nodes` has a character for each rank, as in "0011".
+    """
+
+    def __init__(self, size, backend="meshfold", device="cpu", nodes=None):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([name for name in PRELOADED if name in sys.modules])
         self.folder = tempfile.TemporaryDirectory()
@@ -35,7 +38,7 @@ class Team:
             ours, theirs = context.Pipe()
             environment = {"RANK": str(rank), "WORLD_SIZE": str(size), "GLOO_SOCKET_IFNAME": "lo"}
             environment |= {"STORE": f"file://{self.folder.name}/store"}
-            environment |= environments[rank] if environments else {}
+            environment |= {"GROUP_RANK": nodes[rank]} if nodes else {}
             process = context.Process(target=serve, args=(theirs, environment, backend, device))
             process.start()
             theirs.close()

@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
-from torch import Tensor, strided
-from torch._C._distributed_c10d import AllreduceOptions, Store
+from torch import Tensor
+from torch._C._distributed_c10d import Store
 
 from meshfold import _core
 from meshfold._errors import Error, InvalidError, UnsupportedError
@@ -89,18 +89,20 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
 
     def allreduce(self, tensors: Any, opts: Any = None, *others: Any, **keywords: Any) -> Any:
         """Tensor parallelism makes many small blocking calls, so those take a short cut."""
-        if type(opts) is AllreduceOptions and not opts.asyncOp and len(tensors) == 1:
-            tensor = tensors[0]
-            if type(tensor) is Tensor and tensor.layout is strided and tensor.is_contiguous():
-                lane = self._proven.get(tensor.get_device())
-                dtype, op = DTYPES.get(tensor.dtype), OPS.get(hash(opts.reduceOp))
-                if lane and dtype is not None and op is not None and not tensor.is_neg():
-                    address, stream = tensor.data_ptr(), lane.current_stream()
-                    try:
-                        lane.group.all_reduce(address, address, tensor.numel(), dtype, op, stream)
-                    except Error as error:
-                        raise self._roster.translate(error) from None
-                    return DONE
+        try:
+            (tensor,) = tensors
+            lane = self._proven[tensor.get_device()]
+            dtype, op = DTYPES[tensor.dtype], OPS[hash(opts.reduceOp)]
+            is_direct = type(tensor) is Tensor and tensor.is_contiguous() and not tensor.is_neg()
+        except Exception:  # the long way takes every call, and has the words for a bad one
+            is_direct = False
+        if is_direct and not opts.asyncOp:
+            address, stream = tensor.data_ptr(), lane.current_stream()
+            try:
+                lane.group.all_reduce(address, address, tensor.numel(), dtype, op, stream)
+            except Error as error:
+                raise self._roster.translate(error) from None
+            return DONE
         arguments = (tensors,) if opts is None else (tensors, opts, *others)
         return self.collective("allreduce", ENTRIES["allreduce"], *arguments, **keywords)
 

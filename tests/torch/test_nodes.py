@@ -1,0 +1,75 @@
+"""Groups that span nodes, which are simulated by what torchrun would tell their ranks."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from datetime import timedelta
+
+import collective_checks
+import message_checks
+import pytest
+import ranks
+import torch
+import torch.distributed as dist
+
+import meshfold
+
+CHECKS = collective_checks.CHECKS + message_checks.CHECKS
+
+
+@pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
+def test_on_two_nodes(on_ranks, check):
+    on_ranks(3, check, "cpu", nodes="010")
+
+
+def disagree():
+    with pytest.raises(meshfold.MismatchError, match="ranks disagree"):
+        dist.all_reduce(torch.ones(8 + (dist.get_rank() == 1)))
+    dist.destroy_process_group()
+
+
+def be_late():
+    dist.barrier()
+    group = dist.new_group([1, 2], timeout=timedelta(seconds=3))
+    if dist.get_rank() == 1:
+        with pytest.raises(meshfold.TimedOutError, match="rank 2 did not arrive"):
+            dist.all_reduce(torch.ones(1), group=group)
+    dist.barrier()
+    dist.destroy_process_group()
+
+
+def die():
+    dist.barrier()
+    if dist.get_rank() == 1:
+        dist.recv(torch.ones(1), 0)
+        dist.recv(torch.ones(1), 2)
+        os.kill(os.getpid(), signal.SIGKILL)
+    dist.send(torch.ones(1), 1)
+    with pytest.raises(meshfold.PeerLostError, match="rank 1"):
+        dist.all_reduce(torch.ones(1))
+    dist.destroy_process_group()
+
+
+@pytest.mark.parametrize("failure", [disagree, be_late, die])
+def test_failures_cross_nodes(failure):
+    ranks.run(3, failure, nodes="010", may_die=[1] if failure is die else [])
+
+
+def test_two_torchrun_agents():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "torch.distributed.run", "--nnodes=2", "--nproc-per-node=2"]
+    command += ["--master-addr=127.0.0.1", f"--master-port={port}"]
+    script = os.path.join(os.path.dirname(__file__), "two_nodes.py")
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    agents = [
+        subprocess.Popen([*command, f"--node-rank={node}", script], env=environment)
+        for node in range(2)
+    ]
+    try:
+        assert [agent.wait(timeout=400) for agent in agents] == [0, 0]
+    finally:
+        for agent in agents:
+            agent.terminate()
