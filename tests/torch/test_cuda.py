@@ -118,6 +118,22 @@ def test_the_cpu_can_have_another_backend():
     ranks.run(2, share_a_group_with_gloo, backend=None, device="cuda")
 
 
+def share_a_group_with_nccl():
+    dist.init_process_group("cpu:meshfold,cuda:nccl", **ranks.meeting())
+    sent, received = torch.ones(2, device="cuda"), torch.zeros(2, device="cuda")
+    work = dist.all_reduce(sent, async_op=True)
+    assert not type(work).__module__.startswith("meshfold")
+    work.wait()
+    operations = [dist.P2POp(dist.isend, sent, 0), dist.P2POp(dist.irecv, received, 0)]
+    wait_for(dist.batch_isend_irecv(operations))
+    assert received.tolist() == [1, 1]
+    dist.destroy_process_group()
+
+
+def test_the_gpu_can_have_another_backend():
+    ranks.run(1, share_a_group_with_nccl, backend=None, device="cuda")
+
+
 def trap(cause):
     """Returns what was logged."""
     logged = []

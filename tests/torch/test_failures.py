@@ -78,7 +78,8 @@ def miss_meetings():
             dist.new_group(timeout=SHORT)
         with pytest.raises(meshfold.TimedOutError, match=r"rank 1 .* at monitored_barrier"):
             dist.group.WORLD.monitored_barrier(SHORT)
-    dist.barrier()
+    with pytest.raises(meshfold.AbortedError, match="gave up waiting at monitored_barrier"):
+        dist.barrier()
 
 
 def test_a_rank_that_does_not_come_is_named():

@@ -8,13 +8,12 @@ import sys
 from datetime import timedelta
 
 import collective_checks
+import meshfold
 import message_checks
 import pytest
 import ranks
 import torch
 import torch.distributed as dist
-
-import meshfold
 
 CHECKS = collective_checks.CHECKS + message_checks.CHECKS
 

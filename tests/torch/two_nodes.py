@@ -1,9 +1,8 @@
 """What test_nodes.py starts on two nodes of two ranks. It leaves without destroying its groups."""
 
+import meshfold.torch
 import torch
 import torch.distributed as dist
-
-import meshfold.torch
 
 world = meshfold.torch.init()
 rank = dist.get_rank()

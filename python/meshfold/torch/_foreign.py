@@ -7,9 +7,8 @@ import torch
 import torch.distributed as dist
 
 from meshfold._errors import UnsupportedError
+from meshfold.torch._base import NAME
 from meshfold.torch._roster import Roster
-
-NAME = "meshfold"
 
 
 def backend_for(group: dist.ProcessGroup, device_type: str) -> str:

@@ -60,6 +60,12 @@ def post_on_host(lane: HostLane, tensor: Tensor, peer: int, direction: int, tag:
     return work
 
 
+def post_on_foreign(
+    group: dist.ProcessGroup, tensor: Tensor, peer: int, direction: int, tag: int = 0
+) -> dist.Work:
+    return (group.send if direction == _core.SEND else group.recv)([tensor], peer, tag)
+
+
 class Channel:
     """Carries CUDA tensors from one rank to another, outside batches.
 
@@ -134,13 +140,19 @@ class Batch:
 class DeviceMessages:
     """A group's sends and receives of CUDA tensors. As with NCCL, a batch only meets batches."""
 
-    def __init__(self, roster: Roster, lane: Callable[[torch.device], Lane]) -> None:
+    def __init__(
+        self,
+        roster: Roster,
+        lane: Callable[[torch.device], Lane],
+        foreign: Callable[[torch.device], dist.ProcessGroup | None],
+    ) -> None:
         self.channels: dict[tuple[int, int], Channel] = {}
         self.batch: Batch | None = None
         self._roster = roster
         self._lane = lane
+        self._foreign = foreign
 
-    def post(self, tensor: Tensor, peer: int, direction: int) -> Work:
+    def post(self, tensor: Tensor, peer: int, direction: int) -> dist.Work:
         if self.batch and not self.batch.frame:
             self.batch.messages.append((tensor, peer, direction))
             return DONE
@@ -153,6 +165,8 @@ class DeviceMessages:
             if len(self.batch.messages) == sum(each.tensor.is_cuda for each in operations):
                 self.end_batch()
             return work
+        if foreign := self._foreign(tensor.device):
+            return post_on_foreign(foreign, tensor, peer, direction)
         rank = self._roster.rank
         pair = (rank, peer) if direction == _core.SEND else (peer, rank)
         if pair not in self.channels:
@@ -164,12 +178,21 @@ class DeviceMessages:
         if batch is None:
             return DONE
         if batch.messages:
-            lane = self._lane(batch.messages[0][0].device)
-            call = Call(lane.device, self._roster.rank, self._roster.size)
-            call.add(_send_recv, [_transfer(call, *message) for message in batch.messages])
-            batch.works.append(lane.start(call))
+            batch.works.append(self._launch(batch.messages))
         batch.work.started.set_result(batch.works)
         return batch.work
+
+    def _launch(self, messages: list[tuple[Tensor, int, int]]) -> dist.Work:
+        device = messages[0][0].device
+        if foreign := self._foreign(device):
+            foreign._start_coalescing(device)
+            for message in messages:
+                post_on_foreign(foreign, *message)
+            return foreign._end_coalescing(device)
+        lane = self._lane(device)
+        call = Call(lane.device, self._roster.rank, self._roster.size)
+        call.add(_send_recv, [_transfer(call, *message) for message in messages])
+        return lane.start(call)
 
 
 def _batching_frame() -> FrameType | None:

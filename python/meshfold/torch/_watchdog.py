@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import sys
 import threading
 import time
 from typing import Protocol
@@ -13,6 +14,7 @@ _PERIOD_SECONDS = 0.02
 
 class Ward(Protocol):
     def check(self) -> None: ...
+    def abort(self) -> None: ...
 
 
 _lock = threading.Lock()
@@ -44,11 +46,18 @@ def _inspect(ward: Ward) -> None:
         logging.getLogger("meshfold").error("meshfold: a call on the GPU failed: %s", error)
 
 
-@atexit.register  # a program that exits on its first CUDA error can be quicker than the next round
 def _inspect_all() -> None:
     with _lock:
         for ward in list(_wards):
             _inspect(ward)
+
+
+@atexit.register
+def _leave() -> None:
+    _inspect_all()  # exiting on the first CUDA error can be quicker than the next round
+    if hasattr(sys, "last_value"):  # after an exception, its kernels may never find their partners
+        for ward in list(_wards):
+            ward.abort()
 
 
 def _patrol() -> None:

@@ -2,7 +2,6 @@
 
 import re
 import threading
-import warnings
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -13,37 +12,30 @@ from torch import Tensor
 from torch._C._distributed_c10d import Store
 
 from meshfold import _core
-from meshfold._errors import Error, InvalidError, UnsupportedError
-from meshfold.torch._call import device_of
+from meshfold._errors import Error, InvalidError, TimedOutError, UnsupportedError
+from meshfold.torch._base import NAME, ProcessGroup, PythonGroup
+from meshfold.torch._call import Call, device_of
 from meshfold.torch._collectives import only
 from meshfold.torch._device import DeviceLane, forbid_capture
 from meshfold.torch._elements import DTYPES, OPS
 from meshfold.torch._entries import ENTRIES, Entry
-from meshfold.torch._foreign import NAME, backend_for, open_foreign
+from meshfold.torch._foreign import backend_for, open_foreign
 from meshfold.torch._host import HostLane
 from meshfold.torch._lane import Lane
-from meshfold.torch._messages import Batch, DeviceMessages, post_on_host
+from meshfold.torch._messages import Batch, DeviceMessages, post_on_foreign, post_on_host
 from meshfold.torch._roster import Roster, assemble, call_roll
 from meshfold.torch._work import DONE, Work
 
-# The methods below take only the main form of each of ProcessGroup's overloads.
-_Base: Any = dist.ProcessGroup
 
-
-class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
+class ProcessGroupMeshfold(PythonGroup):
     """Has a CPU mesh from the start, and a CUDA mesh from its first CUDA tensor on."""
 
-    # PyTorch asks these of a group's backend, which is the group itself.
-    supports_splitting = supports_coalescing = supports_shrinking = False
-
     def __init__(self, store: Store, roster: Roster) -> None:
-        super().__init__(roster.rank, roster.size)
-        self._store = store
+        super().__init__(store, roster.rank, roster.size)
         self._roster = roster
-        self._name = self._description = ""
         self._host = HostLane(roster)
         self._device: DeviceLane | None = None
-        self._messages = DeviceMessages(roster, self.lane)
+        self._messages = DeviceMessages(roster, self.lane, self._foreign_group)
         # By device type, once it has been used: the other backend's group, if there is one.
         self._foreign: dict[str, dist.ProcessGroup | None] = {}
         # By CUDA ordinal, or -1 for the CPU: the lanes that have taken a collective.
@@ -58,7 +50,7 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
             with self._opening:
                 if self._device is None:
                     forbid_capture("a group's first call on the GPU")
-                    self._host.mesh.check()
+                    self._host.run(False, _barrier)  # which notices a dead rank at once
                     self._device = DeviceLane(self._roster.part("cuda"), device)
         return self._device
 
@@ -75,7 +67,7 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
         if "opts" in keywords:
             arguments = (*arguments, keywords.pop("opts"))
         if keywords or not entry.accepts(arguments):
-            return getattr(_Base, name)(self, *arguments, **keywords)  # which calls the main form
+            return getattr(ProcessGroup, name)(self, *arguments, **keywords)  # calls the main form
         if len(arguments) == len(entry.signature):
             arguments = (*arguments, entry.options())
         device = device_of(*arguments[:2])
@@ -110,15 +102,15 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
         """As with NCCL, a rank arrives once its GPU has done what it was given."""
         if device := self._device:
             if torch.cuda.is_current_stream_capturing():
-                return device.run(False, lambda call: call.add(_core.Group.barrier))
+                return device.run(False, _barrier)
             torch.cuda.current_stream(device.device).synchronize()
             device.stream.synchronize()
         timeout = opts if isinstance(opts, timedelta) else getattr(opts, "timeout", timeout)
         if getattr(opts, "asyncOp", True):
-            return self._host.run(True, lambda call: call.add(_core.Group.barrier))
+            return self._host.run(True, _barrier)
         if timeout and timeout > timedelta():
             self._call_roll("barrier", timeout)
-        self._host.run(False, lambda call: call.add(_core.Group.barrier))
+        self._host.run(False, _barrier)
         self._host.sweep()
         return DONE
 
@@ -128,7 +120,11 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
 
     def _call_roll(self, occasion: str, timeout: timedelta) -> None:
         roster = self._roster
-        call_roll(roster.store, occasion, roster.rank, roster.global_ranks, "", timeout)
+        try:
+            call_roll(roster.store, occasion, roster.rank, roster.global_ranks, "", timeout)
+        except TimedOutError:  # the late rank must not take our next call for this one
+            self._host.mesh.abort(f"it gave up waiting at {occasion}")
+            raise
 
     # ---- Sends and receives ----
 
@@ -144,17 +140,15 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
         return self.recv(tensors, 1 - self._roster.rank, tag)
 
     def _post(self, tensor: Tensor, peer: int, direction: int, tag: int) -> dist.Work:
-        if foreign := self._foreign_group(tensor.device):
-            post = foreign.send if direction == _core.SEND else foreign.recv
-            return self._note(post([tensor], peer, tag))
         if not 0 <= peer < self._roster.size:
             raise InvalidError(f"the peer is {peer}; need 0 to {self._roster.size - 1}")
         if tensor.is_cuda:
             work = self._messages.post(tensor, peer, direction)
+        elif foreign := self._foreign_group(tensor.device):
+            work = self._note(post_on_foreign(foreign, tensor, peer, direction, tag))
         else:
-            work = post_on_host(self._host, tensor, peer, direction, tag)
-            self._note(work)
-        if direction == _core.RECV and work is not DONE:
+            work = self._note(post_on_host(self._host, tensor, peer, direction, tag))
+        if direction == _core.RECV and isinstance(work, Work) and work is not DONE:
             work.source = peer
         return work
 
@@ -167,8 +161,9 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
     start_coalescing, end_coalescing = _start_coalescing, _end_coalescing
 
     def _note(self, work: dist.Work) -> dist.Work:
-        if self._messages.batch:
-            self._messages.batch.works.append(work)
+        """The work of _coalescing_manager covers every call that was made under it."""
+        if (batch := self._messages.batch) and not batch.frame:
+            batch.works.append(work)
         return work
 
     # ---- Leaving ----
@@ -188,42 +183,9 @@ class ProcessGroupMeshfold(_Base):  # type: ignore[misc]
             if part:
                 part.close()
 
-    # ---- What PyTorch would otherwise ask of a backend in C++ ----
 
-    def getBackendName(self) -> str:
-        return NAME
-
-    def getGroupName(self) -> str:
-        return self._name
-
-    def setGroupName(self, name: str) -> None:
-        self._name = name
-
-    def getGroupDesc(self) -> str:
-        return self._description
-
-    def setGroupDesc(self, description: str) -> None:
-        self._description = description
-
-    @property
-    def _device_types(self) -> list[torch.device]:
-        """None while it is being made, or PyTorch attaches hooks that need a backend in C++."""
-        is_made = self in dist.distributed_c10d._world.pg_map
-        return [torch.device("cpu"), torch.device("cuda")] if is_made else []
-
-    def get_group_store(self) -> Store:
-        return self._store
-
-    def _get_backend(self, device: torch.device) -> "ProcessGroupMeshfold":
-        return self
-
-    get_backend = _get_backend
-
-    def supports_tensor_alloc(self, device: torch.device) -> bool:
-        return False
-
-    def set_timeout(self, timeout: timedelta) -> None:
-        warnings.warn("a Meshfold group keeps the timeout that it was made with", stacklevel=3)
+def _barrier(call: Call) -> None:
+    call.add(_core.Group.barrier)
 
 
 def _method(name: str, entry: Entry) -> Callable[..., Any]:

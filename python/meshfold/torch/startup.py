@@ -9,7 +9,7 @@ import torch
 import torch.distributed as dist
 from torch._C._distributed_c10d import HashStore
 
-from meshfold.torch._foreign import NAME
+from meshfold.torch._base import NAME
 from meshfold.torch._roster import machine
 
 _PROCESSORS = Path("/sys/devices/system/cpu")
