@@ -34,6 +34,13 @@ static mfl_status open_cpu_port(const mfl_members *everyone, mfl_port_settings *
     return open_port(&mfl_engine_cpu, everyone, settings, heap, out);
 }
 
+#ifdef MFL_HAS_CUDA
+static mfl_status open_cuda_port(const mfl_members *everyone, mfl_port_settings *settings,
+                                 mfl_heap *heap, void **out) {
+    return open_port(&mfl_engine_cuda, everyone, settings, heap, out);
+}
+#endif
+
 static void close_port(void *state) {
     mfl_hierarchy_port *port = state;
     if (port->state)
@@ -80,7 +87,7 @@ static mfl_status allocate(void *state, const mfl_members *everyone, mfl_region 
 static void drain_link(void *state) {
     mfl_hierarchy_link *link = state;
     const mfl_engine *engine = link->port->engine;
-    if (link->state)
+    if (link->state && engine->drain_link)
         engine->drain_link(link);
     engine->node->drain_link(link->node_link);
 }
@@ -118,6 +125,7 @@ static mfl_status open_link(void *port, const mfl_members *members, void **out) 
 
 static mfl_status collective(void *state, const mfl_call *call, void *stream) {
     mfl_hierarchy_link *link = state;
+    link->local.owner_orders_graphs = link->members->owner_orders_graphs; /* set after opening */
     return mfl_link_spans_nodes(link)
                ? mfl_cross(link, call, stream)
                : link->port->engine->node->collective(link->node_link, call, stream);
@@ -131,10 +139,15 @@ static void pipes(const void *state, mfl_pipes *out) {
 
 mfl_status mfl_hierarchy_over(const mfl_transport *node, mfl_transport *out) {
     const mfl_engine *engine = &mfl_engine_cpu;
-    if (node != engine->node)
-        return mfl_fail(MFL_UNSUPPORTED, "a CUDA mesh cannot span nodes");
+    __typeof__(out->open) open = open_cpu_port;
+#ifdef MFL_HAS_CUDA
+    if (node == mfl_engine_cuda.node) {
+        engine = &mfl_engine_cuda;
+        open = open_cuda_port;
+    }
+#endif
     *out = (mfl_transport){
-        .open = open_cpu_port,
+        .open = open,
         .close = close_port,
         .check = check,
         .allocate = allocate,

@@ -7,5 +7,6 @@ if(MESHFOLD_HAS_CUDA)
     cuda/cards.c cuda/collective.c cuda/fault.c cuda/link.c cuda/mapping.c
     cuda/messages.c cuda/order.c cuda/port.c
     cuda/kernels/messages.cu cuda/kernels/packets.cu cuda/kernels/pipe_copy.cu
-    cuda/kernels/pipe_reduce.cu cuda/kernels/prepare.cu cuda/kernels/uneven.cu)
+    cuda/kernels/pipe_reduce.cu cuda/kernels/prepare.cu cuda/kernels/uneven.cu
+    nccl/communicator.c nccl/library.c)
 endif()

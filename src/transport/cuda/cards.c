@@ -65,8 +65,8 @@ mfl_status mfl_cuda_agree_on_settings(const mfl_members *everyone, int gpu_count
     const mfl_seat *seats = everyone->job->board->seats;
     for (int rank = 0; rank < everyone->size; rank++)
         settings->shares_gpu |=
-            same_card(&ours, &cards[rank]) &&
-            seats[rank].profile.process != seats[everyone->rank].profile.process;
+            same_card(&ours, &cards[rank]) && seats[everyone->ranks[rank]].profile.process !=
+                                                  seats[everyone->job->rank].profile.process;
     settings->has_clusters = ours.has_clusters;
     settings->max_blocks = blocks_for(cards, everyone->size);
 

@@ -75,8 +75,5 @@ mfl_status mfl_cuda_collective(void *state, const mfl_call *call, void *stream) 
     mfl_status status = mfl_gpu_enter(link->port->settings.gpu, &previous);
     if (status == MFL_OK)
         status = launch_in_order(link, call, stream);
-    /* No peer misses a call that a broken capture swallowed: the caller can make it again. */
-    const bool harmless = status != MFL_OK && mfl_capture_is_broken(stream);
-    mfl_gpu_leave(previous);
-    return harmless ? status : mfl_job_withdraw(link->port->job, status);
+    return mfl_cuda_conclude(link->port, status, stream, previous);
 }

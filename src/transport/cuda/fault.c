@@ -60,9 +60,11 @@ static mfl_status explain(const mfl_job *job, int rank, const mfl_gpu_fault *fau
     case MFL_CAUSE_SIGNATURES:
         return mfl_fail_signatures(rank, &fault->ours, fault->peer, &fault->theirs, fault->number,
                                    fault->group);
-    case MFL_CAUSE_COUNTS:
-        return mfl_fail_counts(rank, fault->limit, fault->peer, fault->value, &fault->ours,
-                               fault->number, fault->group);
+    case MFL_CAUSE_COUNTS: /* across nodes a third rank finds it, and gives the receiver as a root
+                            */
+        return mfl_fail_counts(fault->theirs.kind ? fault->theirs.root : rank, fault->limit,
+                               fault->peer, fault->value, &fault->ours, fault->number,
+                               fault->group);
     case MFL_CAUSE_CAPACITY:
         return mfl_fail_capacity(rank, fault->limit, fault->value, &fault->ours, fault->number,
                                  fault->group);

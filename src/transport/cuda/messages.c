@@ -63,8 +63,5 @@ mfl_status mfl_cuda_messages(void *state, const mfl_message *messages, size_t co
     mfl_status status = mfl_gpu_enter(port->settings.gpu, &previous);
     if (status == MFL_OK)
         status = launch_in_order(port, messages, count, stream);
-    /* No peer misses a call that a broken capture swallowed: the caller can make it again. */
-    const bool harmless = status != MFL_OK && mfl_capture_is_broken(stream);
-    mfl_gpu_leave(previous);
-    return harmless ? status : mfl_job_withdraw(port->job, status);
+    return mfl_cuda_conclude(port, status, stream, previous);
 }

@@ -59,3 +59,11 @@ mfl_status mfl_order_after(mfl_order *order, cudaStream_t stream) {
     order->last_stream = stream;
     return mfl_cuda(cudaEventRecord(order->latest_captured, stream), doing);
 }
+
+void mfl_order_break_off(mfl_order *order, cudaStream_t stream) {
+    enum cudaStreamCaptureStatus status;
+    if (cudaStreamIsCapturing(stream, &status) == cudaSuccess &&
+        status == cudaStreamCaptureStatusNone)
+        (void)cudaEventRecord(order->latest, stream);
+    (void)cudaGetLastError();
+}

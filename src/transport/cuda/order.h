@@ -27,4 +27,7 @@ void mfl_order_destroy(mfl_order *order);
 mfl_status mfl_order_before(mfl_order *order, cudaStream_t stream);
 mfl_status mfl_order_after(mfl_order *order, cudaStream_t stream);
 
+/* Instead of the latter, when only some were made. It leaves this thread's message alone. */
+void mfl_order_break_off(mfl_order *order, cudaStream_t stream);
+
 #endif

@@ -81,8 +81,11 @@ static mfl_status open_port(const mfl_members *everyone, mfl_port_settings *sett
     mfl_cuda_port *port = malloc(sizeof *port);
     if (!port)
         return mfl_fail(MFL_NO_MEMORY, "allocating the CUDA transport");
-    *port = (mfl_cuda_port){
-        .job = everyone->job, .heap = heap, .settings = *settings, .watchdog_stop = -1};
+    *port = (mfl_cuda_port){.job = everyone->job,
+                            .ranks = everyone->size,
+                            .heap = heap,
+                            .settings = *settings,
+                            .watchdog_stop = -1};
     int previous;
     mfl_status status = mfl_gpu_enter(settings->gpu, &previous);
     if (status == MFL_OK)
@@ -134,7 +137,7 @@ static mfl_status allocate(void *state, const mfl_members *everyone, mfl_region 
 
 static void release(void *state, const mfl_region *region) {
     const mfl_cuda_port *port = state;
-    const int parts = port->settings.through_host ? 1 : port->job->size;
+    const int parts = port->settings.through_host ? 1 : port->ranks;
     mfl_mapping_destroy(&(mfl_mapping){region->base, region->stride, parts, NULL});
 }
 

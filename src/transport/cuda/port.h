@@ -10,6 +10,7 @@
 
 typedef struct mfl_cuda_port {
     mfl_job *job;
+    int ranks; /* on this node */
     mfl_heap *heap;
     mfl_port_settings settings; /* as all ranks have agreed them */
     cudaStream_t stream;        /* for set-up only */
@@ -34,6 +35,15 @@ typedef struct mfl_cuda_link {
  */
 mfl_status mfl_cuda_agree_on_settings(const mfl_members *everyone, int gpu_count,
                                       mfl_port_settings *settings);
+
+/* The end of a call that began with mfl_gpu_enter. A failure to queue it fails the mesh. */
+static inline mfl_status mfl_cuda_conclude(const mfl_cuda_port *port, mfl_status status,
+                                           cudaStream_t stream, int previous) {
+    /* No peer misses a call that a broken capture swallowed: the caller can make it again. */
+    const bool harmless = status != MFL_OK && mfl_capture_is_broken(stream);
+    mfl_gpu_leave(previous);
+    return harmless ? status : mfl_job_withdraw(port->job, status);
+}
 
 /* The entries of mfl_transport_cuda that have files of their own. */
 mfl_status mfl_cuda_check(void *port);
