@@ -32,7 +32,8 @@ typedef struct mfl_endpoint {
  * Buffers:   are host memory of Meshfold's own, on a CUDA mesh too.
  * Threads:   a mesh calls from any thread, its own too, but one callback at a time. Callbacks must
  *            not call Meshfold.
- * Errors:    any status but MFL_OK, where the transfer is needed, fails the mesh. */
+ * Errors:    any status but MFL_OK, where the transfer is needed, fails the mesh. The peer counts
+ *            as lost, unless the status is MFL_INVALID or MFL_UNSUPPORTED. */
 typedef struct mfl_network {
     size_t struct_size; /* sizeof(mfl_network) */
     void *context;
@@ -56,6 +57,9 @@ typedef struct mfl_network {
 
     /* Why this thread's latest callback failed, for the error message. May be NULL. */
     const char *(*explain)(void *context);
+    /* Called once, when this rank learns that its mesh has failed: other ranks may be gone or
+     * stuck. Transfers still follow, to tell them. May be NULL. */
+    void (*fail)(void *state);
 } mfl_network;
 
 /* Makes the mesh over `network`, which is copied, or for NULL without one. Rank and size are then

@@ -10,6 +10,7 @@
 #include "job/remote.h"
 
 mfl_status mfl_job_verdict(const mfl_job *job) {
+    mfl_uplink_report_failure(job->uplink);
     const mfl_verdict *first = &job->board->seats[atomic_load(&job->board->failed) - 1].verdict;
     return mfl_fail(first->status, "%s", first->message);
 }

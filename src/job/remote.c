@@ -168,11 +168,14 @@ mfl_status mfl_remote_take(mfl_job *job, int from, uint64_t tag, void *data, siz
     return status == MFL_OK ? MFL_OK : mfl_job_fail(job, status);
 }
 
+uint64_t mfl_remote_spell(const mfl_job *job) {
+    return mfl_min(mfl_max(job->timeout / 8, SHORTEST_SPELL), LONGEST_SPELL);
+}
+
 mfl_status mfl_remote_judge(const mfl_wait *wait, int patience, const int *missing,
                             int missing_count, const char *doing) {
-    const uint64_t timeout = wait->job->timeout;
-    const uint64_t spell = mfl_min(mfl_max(timeout / 8, SHORTEST_SPELL), LONGEST_SPELL);
+    const uint64_t limit = wait->job->timeout + patience * mfl_remote_spell(wait->job);
     mfl_wait patient = *wait;
-    patient.expired = wait->expired && wait->reviewed - wait->start >= timeout + patience * spell;
+    patient.expired = wait->expired && wait->reviewed - wait->start >= limit;
     return mfl_wait_judge(&patient, missing, missing_count, doing);
 }

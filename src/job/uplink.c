@@ -13,7 +13,11 @@ struct mfl_uplink {
     mfl_endpoint endpoint;
     pthread_mutex_t lock;
     int next_tag;
-    char troubles[MFL_MAX_RANKS][TROUBLE_BYTES]; /* why a transfer with each rank first broke */
+    bool knows_of_failure;
+    struct {
+        mfl_status status;
+        char reason[TROUBLE_BYTES];
+    } troubles[MFL_MAX_RANKS]; /* why a transfer with each rank first broke */
 };
 
 static const char *reason_for(const mfl_network *network, mfl_status status) {
@@ -74,6 +78,16 @@ void mfl_uplink_close(mfl_uplink *uplink, bool mesh_has_failed) {
     free(uplink);
 }
 
+void mfl_uplink_report_failure(mfl_uplink *uplink) {
+    if (!uplink || !uplink->network.fail)
+        return;
+    pthread_mutex_lock(&uplink->lock);
+    if (!uplink->knows_of_failure)
+        uplink->network.fail(uplink->endpoint.state);
+    uplink->knows_of_failure = true;
+    pthread_mutex_unlock(&uplink->lock);
+}
+
 uint64_t mfl_uplink_node(const mfl_uplink *uplink) {
     return uplink->endpoint.node;
 }
@@ -93,9 +107,11 @@ mfl_status mfl_uplink_take_tags(mfl_uplink *uplink, int count, int *first) {
 /* With the lock held, after a callback. */
 static void note(mfl_uplink *uplink, mfl_flight *flight, mfl_status status) {
     flight->broken = status != MFL_OK;
-    char *trouble = uplink->troubles[flight->peer];
-    if (flight->broken && !*trouble)
-        snprintf(trouble, TROUBLE_BYTES, "%s", reason_for(&uplink->network, status));
+    if (status == MFL_OK || uplink->troubles[flight->peer].status != MFL_OK)
+        return;
+    uplink->troubles[flight->peer].status = status;
+    snprintf(uplink->troubles[flight->peer].reason, TROUBLE_BYTES, "%s",
+             reason_for(&uplink->network, status));
 }
 
 mfl_flight mfl_uplink_send(mfl_uplink *uplink, const void *data, size_t bytes, int peer, int tag) {
@@ -142,8 +158,12 @@ bool mfl_uplink_abandon(mfl_uplink *uplink, mfl_flight *flight) {
 
 mfl_status mfl_uplink_explain(mfl_uplink *uplink, const mfl_flight *flight, const char *doing) {
     pthread_mutex_lock(&uplink->lock);
-    mfl_message_set("the network lost rank %d during %s (seen by rank %d): %s", flight->peer, doing,
-                    uplink->endpoint.rank, uplink->troubles[flight->peer]);
+    const mfl_status status = uplink->troubles[flight->peer].status;
+    const char *reason = uplink->troubles[flight->peer].reason; /* which is written only once */
     pthread_mutex_unlock(&uplink->lock);
-    return MFL_PEER_LOST;
+    const int rank = uplink->endpoint.rank;
+    if (status == MFL_INVALID || status == MFL_UNSUPPORTED)
+        return mfl_fail(status, "rank %d cannot use the network for %s: %s", rank, doing, reason);
+    return mfl_fail(MFL_PEER_LOST, "the network lost rank %d during %s (seen by rank %d): %s",
+                    flight->peer, doing, rank, reason);
 }

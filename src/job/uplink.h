@@ -26,6 +26,9 @@ mfl_status mfl_uplink_open(const mfl_network *network, double timeout, mfl_ident
                            mfl_uplink **out);
 void mfl_uplink_close(mfl_uplink *uplink, bool mesh_has_failed);
 
+/* Lets the network know, the first time. `uplink` may be NULL. */
+void mfl_uplink_report_failure(mfl_uplink *uplink);
+
 uint64_t mfl_uplink_node(const mfl_uplink *uplink);
 
 /* The first of `count` tags that have never been used, so that no stale message has them. */
@@ -40,7 +43,7 @@ bool mfl_uplink_test(mfl_uplink *uplink, mfl_flight *flight);
 /* Ends a transfer in any state. False if its buffer must never be freed or reused. */
 bool mfl_uplink_abandon(mfl_uplink *uplink, mfl_flight *flight);
 
-/* Sets this thread's message for a broken transfer, and returns MFL_PEER_LOST. */
+/* Sets this thread's message for a broken transfer, and returns the status that goes with it. */
 mfl_status mfl_uplink_explain(mfl_uplink *uplink, const mfl_flight *flight, const char *doing);
 
 #endif

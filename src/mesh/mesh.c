@@ -80,10 +80,11 @@ static mfl_status create_over(const mfl_network *network, const char *shape_text
     MFL_TRY(mfl_uplink_open(network, options->timeout, &options->identity, &uplink));
     mfl_shape shape;
     mfl_status status = mfl_shape_parse(shape_text, options->identity.size, &shape);
-    if (status == MFL_OK)
+    const bool joins = status == MFL_OK;
+    if (joins)
         status = mfl_mesh_open(&shape, options, 0, uplink, out);
     if (status != MFL_OK)
-        mfl_uplink_close(uplink, true);
+        mfl_uplink_close(uplink, joins);
     return status;
 }
 

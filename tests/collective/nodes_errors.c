@@ -138,8 +138,10 @@ static void the_absent_are_named(rank *self) {
     call prepared;
     call_prepare(self, &all, &large_sum, &prepared);
     rank_meet(self);
-    if (self->index < row->from || self->index > row->to)
+    const bool calls = self->index < row->from || self->index > row->to;
+    if (calls)
         expect_error(self, call_issue(&prepared, NULL), MFL_TIMEOUT, row->message, "all-reduce");
+    expect(self, network_has_heard_of_failure(self) == calls, "the network was told wrongly");
 }
 
 static void a_neighbour_reports_a_death(rank *self) {
@@ -187,7 +189,7 @@ static void kept_buffers_outlive_the_mesh(rank *self) {
 
 static const call_case ring = {SEND_RECV_BATCH, MFL_F32, .count = 100000};
 
-#define ABSENT(...) .argument = &(const absence){__VA_ARGS__}, .timeout = 2 * SHORT_TIMEOUT
+#define ABSENT(...) .argument = &(const absence){__VA_ARGS__}, .timeout = 4 * SHORT_TIMEOUT
 #define JOINING(ranks, letters) CPU_THREADS, ranks, .nodes = (letters), .origin = MESH_LEFT_TO_BODY
 
 const scenario node_error_scenarios[] = {

@@ -27,7 +27,7 @@ typedef struct transfer {
 
 typedef struct station {
     atomic_int meshes;
-    atomic_bool is_cut;
+    atomic_bool is_cut, has_heard_of_failure;
     atomic_long messages, bytes;
     _Atomic uint64_t labels[CELLS];
     size_t sizes[CELLS];
@@ -47,6 +47,7 @@ typedef struct endpoint {
     rank *self;
     station *stations;
     int mesh;
+    bool has_failed;
     transfer transfers[TRANSFERS];
     uint16_t counts[][TAGS][2]; /* of transfers so far, by peer, tag and whether they are sends */
 } endpoint;
@@ -91,8 +92,8 @@ static mfl_status open_endpoint(void *context, mfl_endpoint *out) {
 }
 
 static void close_endpoint(void *state, bool mesh_has_failed) {
-    (void)mesh_has_failed;
     endpoint *end = state;
+    expect(end->self, mesh_has_failed || !end->has_failed, "the mesh's failure was forgotten");
     for (int i = 0; i < TRANSFERS; i++)
         expect(end->self, end->transfers[i].label == VACANT, "a transfer has outlived its mesh");
     free(end);
@@ -195,6 +196,13 @@ static bool abandon(void *state, void *handle) {
     return lets_go;
 }
 
+static void fail(void *state) {
+    endpoint *end = state;
+    expect(end->self, !end->has_failed, "the network was told twice of a failure");
+    end->has_failed = true;
+    station_of(end->self)->has_heard_of_failure = true;
+}
+
 static const char *explain(void *context) {
     (void)context;
     return "the cable is cut";
@@ -209,11 +217,16 @@ mfl_network network_of(rank *self) {
                          .receive = start_receive,
                          .test = test,
                          .abandon = abandon,
-                         .explain = explain};
+                         .explain = explain,
+                         .fail = fail};
 }
 
 traffic traffic_sent(const rank *self) {
     return (traffic){station_of(self)->messages, station_of(self)->bytes};
+}
+
+bool network_has_heard_of_failure(const rank *self) {
+    return station_of(self)->has_heard_of_failure;
 }
 
 void network_cut(rank *self) {

@@ -26,6 +26,8 @@ typedef struct traffic {
 /* What this rank has sent so far, on all its meshes. */
 traffic traffic_sent(const rank *self);
 
+bool network_has_heard_of_failure(const rank *self);
+
 /* From now on, every transfer between this rank and another fails. */
 void network_cut(rank *self);
 
