@@ -67,7 +67,7 @@ class DeviceLane(Lane):
     def __init__(self, roster: Roster, device: torch.device, blocks: int | None = None) -> None:
         super().__init__(roster, device, cuda=True, gpu=device.index, trap=True, max_blocks=blocks)
         # Peers wait for these kernels, so they should not queue behind the caller's.
-        self.stream = torch.cuda.Stream(device, priority=-1)  # type: ignore[no-untyped-call]
+        self.stream = torch.cuda.Stream(device, priority=-1)
         _watchdog.watch(self)
 
     def current_stream(self) -> int:
