@@ -70,7 +70,7 @@ static mfl_status attach(MPI_Comm parent, int key, double timeout, duplicate **o
     if (status == MFL_OK)
         status = MFL_MPI(MPI_Comm_set_attr, parent, key, *out);
     if (status != MFL_OK)
-        mfl_session_count_trouble(+1);
+        mfl_session_note_failure();
     MPI_Comm_set_errhandler(parent, own_handler);
     MPI_Errhandler_free(&own_handler);
     return status;

@@ -8,8 +8,7 @@ enum { LOOKS_AFTER_CANCELLING = 16 };
 
 typedef struct link {
     mfl_lease lease;
-    bool has_abandoned; /* a transfer: counts as trouble, unless the mesh then closes unfailed */
-    bool broken;        /* MPI_Test has failed, and may have freed its request */
+    bool broken; /* MPI_Test has failed, and may have freed its request */
 } link;
 
 /* Handles are pointers in Open MPI and integers in MPICH. */
@@ -59,10 +58,15 @@ static mfl_status open_world(void *context, mfl_endpoint *endpoint) {
                     "an --mpi option of srun that it supports");
 }
 
+static void note_failure(void *state) {
+    (void)state;
+    mfl_session_note_failure();
+}
+
 static void close_link(void *state, bool mesh_has_failed) {
-    link *self = state;
-    mfl_session_count_trouble(mesh_has_failed - self->has_abandoned);
-    free(self);
+    if (mesh_has_failed)
+        mfl_session_note_failure();
+    free(state);
 }
 
 /* ---- Transfers ---- */
@@ -105,10 +109,7 @@ static mfl_status test(void *state, void *transfer, bool *done) {
 
 /* MPI can take back a receive that has not begun, and in practice never a send. */
 static bool abandon(void *state, void *transfer) {
-    link *self = state;
-    if (!self->has_abandoned)
-        mfl_session_count_trouble(+1);
-    self->has_abandoned = true;
+    const link *self = state;
     if (self->broken || mfl_session_enter() != MFL_OK)
         return false;
     MPI_Request request = HANDLE(MPI_Request, transfer);
@@ -136,6 +137,7 @@ const mfl_mpi_plugin mfl_mpi_plugin_table = {
                 .receive = start_receive,
                 .test = test,
                 .abandon = abandon,
-                .explain = explain},
+                .explain = explain,
+                .fail = note_failure},
     .open_world = open_world,
 };

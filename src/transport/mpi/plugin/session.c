@@ -14,7 +14,7 @@ static struct {
     bool begun, ended;
     int level;   /* of thread support */
     pid_t owner; /* the process that we initialised MPI in */
-    atomic_int trouble;
+    atomic_bool has_failed;
 } session = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 mfl_status mfl_session_check(int code, const char *name) {
@@ -26,8 +26,8 @@ mfl_status mfl_session_check(int code, const char *name) {
     return mfl_fail(MFL_SYSTEM, "%s failed: %s", name, reason);
 }
 
-void mfl_session_count_trouble(int change) {
-    session.trouble += change;
+void mfl_session_note_failure(void) {
+    session.has_failed = true;
 }
 
 /* ---- The end ---- */
@@ -44,7 +44,7 @@ static int note_end(MPI_Comm self, int key, void *value, void *context) {
 /* A process that exits without finalising makes the launcher end the job, as a failure should. */
 static void finalise(int exit_status, void *context) {
     (void)context;
-    if (exit_status != 0 || session.trouble > 0 || getpid() != session.owner ||
+    if (exit_status != 0 || session.has_failed || getpid() != session.owner ||
         mfl_session_enter() != MFL_OK)
         return;
     session.ended = true;

@@ -19,9 +19,8 @@ void mfl_session_leave(void);
 /* Within a turn: lets others have theirs for this long or, given 0, for a yield. */
 void mfl_session_pause(uint64_t nanoseconds);
 
-/* Counts reasons to think that a peer is stuck or gone. While there is one, the process exits
- * without MPI_Finalize, which would wait for that peer. */
-void mfl_session_count_trouble(int change);
+/* A peer may be stuck or gone, so the process is to exit without MPI_Finalize, which would wait. */
+void mfl_session_note_failure(void);
 
 /* Turns what the MPI function `name` has returned into a status and a message. */
 mfl_status mfl_session_check(int code, const char *name);
