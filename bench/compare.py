@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -241,14 +242,15 @@ def processors() -> list[int]:
 
 
 def pinned_ranks(ranks: int, cores: int, hosts: Sequence[str], program: Sequence[str]) -> list[str]:
-    """Pins by taskset, in the syntax for several programs, so that every MPI is placed alike."""
+    """Arguments for any mpirun. Each rank pins itself, so that every MPI is placed alike."""
     usable = processors()
-    words = []
-    for rank in range(ranks):
-        host = ["-host", hosts[rank * len(hosts) // ranks]] if hosts else []
-        core = str(usable[rank * cores // ranks])
-        words += [":", "-n", "1", *host, "taskset", "-c", core, *program]
-    return words[1:]
+    places = ",".join(str(usable[rank * cores // ranks]) for rank in range(ranks))
+    pin = 'exec taskset -c "$(echo "$0" | cut -d, -f$((OMPI_COMM_WORLD_RANK + PMI_RANK + 1)))" "$@"'
+    words = ["-n", str(ranks), "sh", "-c", pin, places, *program]
+    if not hosts:
+        return words
+    slots = Counter(hosts[rank * len(hosts) // ranks] for rank in range(ranks))
+    return ["-host", ",".join(f"{host}:{count}" for host, count in slots.items()), *words]
 
 
 def compare_on_cpu(runner: Runner) -> None:
@@ -278,6 +280,7 @@ def compare_on_cpu(runner: Runner) -> None:
 
         members = list(group)
         arguments = runner.arguments(members, NODE_SIZES if nodes > 1 else CPU_SIZES)
+        arguments += [f"--nodes={members[0].nodes}"]
         arguments += ["--read-results"] if options.read_results else []
         runs = {}
         for name, (launcher, program) in launchers.items():

@@ -36,17 +36,16 @@ static int parse_round(char *text, contest *out) {
 
 int contest_parse(int argc, char **argv, contest *out) {
     static const struct option options[] = {
-        {"sides", required_argument, NULL, 's'},
-        {"seconds", required_argument, NULL, 't'},
-        {"read-results", no_argument, NULL, 'r'},
-        {"library", required_argument, NULL, 'l'},
-        {0},
+        {"sides", required_argument, NULL, 's'},  {"seconds", required_argument, NULL, 't'},
+        {"read-results", no_argument, NULL, 'r'}, {"library", required_argument, NULL, 'l'},
+        {"nodes", required_argument, NULL, 'n'},  {0},
     };
     *out = (contest){
         .variants = {{.name = "meshfold"}, {.name = "meshfold-alloc", .mesh_buffers = true}},
         .variant_count = 2,
         .with_peer = true,
         .seconds = 0.3,
+        .nodes = 1,
     };
     for (int option; (option = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
         switch (option) {
@@ -54,6 +53,7 @@ int contest_parse(int argc, char **argv, contest *out) {
         case 't': CLI_TRY(cli_parse_seconds("--seconds", optarg, &out->seconds)); break;
         case 'r': out->read_results = true; break;
         case 'l': out->library = optarg; break;
+        case 'n': CLI_TRY(cli_parse_int("--nodes", optarg, 1, MFL_MAX_RANKS, &out->nodes)); break;
         default: return cli_bad_option(option, argv);
         }
     }

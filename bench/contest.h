@@ -2,7 +2,7 @@
  * loop and their output, which compare.py reads. Functions return a CLI status.
  *
  *     PROGRAM [--sides meshfold,meshfold-alloc,peer] [--seconds S] [--read-results]
- *             [--library PATH] OPERATION:BYTES...
+ *             [--library PATH] [--nodes N] OPERATION:BYTES...
  *
  * Rank 0 prints a JSON object for each operation, size and side. All data is f32, and summed.
  * variant.h lists the sides that there are besides `peer`. */
@@ -20,6 +20,7 @@ typedef struct contest {
     double seconds;
     bool read_results;
     const char *library; /* the peer's, where it is loaded at run time */
+    int nodes;           /* that the ranks must turn out to be on */
     int round_count;
     struct {
         collective operation;

@@ -78,8 +78,9 @@ enum { PROBE_COUNT = 1 << 18 };
 
 /* The bytes that all ranks have received over TCP since they last asked, in probes. */
 static double tcp_probes(uint64_t *mark) {
-    uint64_t received = traffic_received() - *mark;
-    MPI_Allreduce(MPI_IN_PLACE, &received, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    const uint64_t own = traffic_received() - *mark;
+    uint64_t received;
+    MPI_Allreduce(&own, &received, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
     *mark = traffic_received();
     MPI_Barrier(MPI_COMM_WORLD);
     return (double)received / (PROBE_COUNT * sizeof(float));
@@ -103,16 +104,16 @@ static double tcp_share(const mfl_mesh *mesh, bool within, float *probe, uint64_
 
 /* On simulated nodes, a wrong setting could put MPI's local traffic on TCP, or none of it. */
 static int report_paths(mfl_mesh *mesh) {
-    static float probe[PROBE_COUNT];
+    static float probe[PROBE_COUNT], sum[PROBE_COUNT];
     mfl_group *everyone;
     CLI_TRY(cli_check(mfl_mesh_group(mesh, NULL, &everyone)));
     uint64_t mark = 0;
     tcp_probes(&mark);
     const double within = tcp_share(mesh, true, probe, &mark);
     const double between = tcp_share(mesh, false, probe, &mark);
-    MPI_Allreduce(MPI_IN_PLACE, probe, PROBE_COUNT, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(probe, sum, PROBE_COUNT, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     const double theirs = tcp_probes(&mark);
-    CLI_TRY(cli_check(mfl_all_reduce(everyone, probe, probe, PROBE_COUNT, MFL_F32, MFL_SUM, NULL)));
+    CLI_TRY(cli_check(mfl_all_reduce(everyone, probe, sum, PROBE_COUNT, MFL_F32, MFL_SUM, NULL)));
     const double ours = tcp_probes(&mark);
     if (mfl_mesh_rank(mesh) == 0)
         printf("TCP carries %.0f%% of MPI's bytes within a node and %.0f%% between nodes; in an "
@@ -124,7 +125,10 @@ static int report_paths(mfl_mesh *mesh) {
 /* ---- The contest ---- */
 
 static int compete(contest *plan, mfl_mesh *mesh) {
-    if (cli_node_count(mesh) > 1)
+    if (cli_node_count(mesh) != plan->nodes)
+        return cli_error(CLI_FAILED, "MPI has put the ranks on %d nodes, not on %d",
+                         cli_node_count(mesh), plan->nodes);
+    if (plan->nodes > 1)
         CLI_TRY(report_paths(mesh));
     return contest_run(plan, &timer_cpu, mesh, mesh, list_sides, NULL);
 }
