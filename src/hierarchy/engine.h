@@ -35,9 +35,9 @@ typedef struct mfl_engine {
     mfl_status (*check)(mfl_hierarchy_port *port);
 
     /* For a group that spans nodes, after its node link is open. Sets state, staging and a
-     * lane_stride of at least `lane_bytes`, a multiple of MFL_PAGE. */
+     * lane_stride of at least `lane_bytes`, a multiple of MFL_PAGE. Queued calls keep their order
+     * in the node link's, so draining that waits for them. */
     mfl_status (*open_link)(mfl_hierarchy_link *link, size_t lane_bytes);
-    void (*drain_link)(mfl_hierarchy_link *link); /* NULL where calls block */
     void (*close_link)(mfl_hierarchy_link *link);
 
     /* ---- A collective ---- */

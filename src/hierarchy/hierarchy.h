@@ -4,7 +4,9 @@
 
 #include "transport/transport.h"
 
-/* Composes it from the transport within each node. */
-mfl_status mfl_hierarchy_over(const mfl_transport *node, mfl_transport *out);
+/* Composes `*transport` from the one within each node, and does what its `open` would. */
+mfl_status mfl_hierarchy_open(const mfl_transport *node, const mfl_members *everyone,
+                              mfl_port_settings *settings, mfl_heap *heap, mfl_transport *transport,
+                              void **port);
 
 #endif

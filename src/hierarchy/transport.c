@@ -29,18 +29,6 @@ static mfl_status open_port(const mfl_engine *engine, const mfl_members *everyon
     return mfl_members_agree(&all, round_bytes);
 }
 
-static mfl_status open_cpu_port(const mfl_members *everyone, mfl_port_settings *settings,
-                                mfl_heap *heap, void **out) {
-    return open_port(&mfl_engine_cpu, everyone, settings, heap, out);
-}
-
-#ifdef MFL_HAS_CUDA
-static mfl_status open_cuda_port(const mfl_members *everyone, mfl_port_settings *settings,
-                                 mfl_heap *heap, void **out) {
-    return open_port(&mfl_engine_cuda, everyone, settings, heap, out);
-}
-#endif
-
 static void close_port(void *state) {
     mfl_hierarchy_port *port = state;
     if (port->state)
@@ -85,11 +73,8 @@ static mfl_status allocate(void *state, const mfl_members *everyone, mfl_region 
 }
 
 static void drain_link(void *state) {
-    mfl_hierarchy_link *link = state;
-    const mfl_engine *engine = link->port->engine;
-    if (link->state && engine->drain_link)
-        engine->drain_link(link);
-    engine->node->drain_link(link->node_link);
+    const mfl_hierarchy_link *link = state;
+    link->port->engine->node->drain_link(link->node_link);
 }
 
 static void close_link(void *state) {
@@ -137,17 +122,20 @@ static void pipes(const void *state, mfl_pipes *out) {
     link->port->engine->node->pipes(link->node_link, out);
 }
 
-mfl_status mfl_hierarchy_over(const mfl_transport *node, mfl_transport *out) {
-    const mfl_engine *engine = &mfl_engine_cpu;
-    __typeof__(out->open) open = open_cpu_port;
+static const mfl_engine *engine_over(const mfl_transport *node) {
 #ifdef MFL_HAS_CUDA
-    if (node == mfl_engine_cuda.node) {
-        engine = &mfl_engine_cuda;
-        open = open_cuda_port;
-    }
+    return node == mfl_engine_cuda.node ? &mfl_engine_cuda : &mfl_engine_cpu;
+#else
+    (void)node;
+    return &mfl_engine_cpu;
 #endif
-    *out = (mfl_transport){
-        .open = open,
+}
+
+mfl_status mfl_hierarchy_open(const mfl_transport *node, const mfl_members *everyone,
+                              mfl_port_settings *settings, mfl_heap *heap, mfl_transport *transport,
+                              void **port) {
+    const mfl_engine *engine = engine_over(node);
+    *transport = (mfl_transport){
         .close = close_port,
         .check = check,
         .allocate = allocate,
@@ -163,5 +151,5 @@ mfl_status mfl_hierarchy_over(const mfl_transport *node, mfl_transport *out) {
         .judge = engine->judge,
         .pipes = node->pipes ? pipes : NULL,
     };
-    return MFL_OK;
+    return open_port(engine, everyone, settings, heap, port);
 }

@@ -25,6 +25,15 @@ static uint64_t nanoseconds(double seconds) {
     return seconds > 0 ? (uint64_t)((seconds < century ? seconds : century) * MFL_SECOND) + 1 : 0;
 }
 
+static mfl_status open_port(mfl_mesh *mesh) {
+    const mfl_transport *node = mesh->transport;
+    if (!mfl_members_span_nodes(&mesh->everyone))
+        return node->open(&mesh->everyone, &mesh->settings, &mesh->heap, &mesh->port);
+    mesh->transport = &mesh->hierarchy;
+    return mfl_hierarchy_open(node, &mesh->everyone, &mesh->settings, &mesh->heap, &mesh->hierarchy,
+                              &mesh->port);
+}
+
 static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t attempt,
                        mfl_uplink *uplink) {
     char terms[MFL_TERMS_BYTES];
@@ -37,12 +46,7 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
         .job = mesh->job, .rank = mesh->job->rank, .size = mesh->job->size, .name = "the mesh"};
     for (int rank = 0; rank < mesh->job->size; rank++)
         mesh->everyone.ranks[rank] = rank;
-    if (mfl_members_span_nodes(&mesh->everyone)) {
-        MFL_TRY(mfl_job_withdraw(mesh->job, mfl_hierarchy_over(mesh->transport, &mesh->hierarchy)));
-        mesh->transport = &mesh->hierarchy;
-    }
-    MFL_TRY(mfl_job_withdraw(mesh->job, mesh->transport->open(&mesh->everyone, &mesh->settings,
-                                                              &mesh->heap, &mesh->port)));
+    MFL_TRY(mfl_job_withdraw(mesh->job, open_port(mesh)));
     MFL_TRY(
         mfl_monitor_open(&mesh->monitor, mesh->job, mesh->transport, options->identity.job, terms));
     return mfl_progress_create(mesh->job, mesh->transport, mesh->port, &mesh->progress);

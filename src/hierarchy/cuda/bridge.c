@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "hierarchy/cuda/watchdog.h"
+#include "job/remote.h"
 #include "transport/cuda/kernels/kernels.h"
 
 /* A network card can be given only what lies within one of the GPU's allocations. */
@@ -103,5 +104,5 @@ void mfl_bridge_close(mfl_hierarchy_link *link) {
 
 uint64_t mfl_bridge_limit(const mfl_hierarchy_link *link, int patience) {
     const mfl_job *job = link->port->job;
-    return job->timeout ? job->timeout + patience * mfl_wire_spell(job) : 0;
+    return job->timeout ? job->timeout + patience * mfl_remote_spell(job) : 0;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "gpu/capture.h"
+#include "job/remote.h"
 
 /* NCCL has 2048 records for what its network thread has yet to do, one for each channel of each
  * transfer. When they run out it spins, in a way that no abort ends. Calls wait before that. */
@@ -39,10 +40,6 @@ void mfl_wires_close(mfl_wire *wires, int count, const mfl_job *job) {
                                    start + (wire->captured ? SHORT_LINGER : LINGER));
         mfl_mapping_destroy(&wire->beacon);
     }
-}
-
-uint64_t mfl_wire_spell(const mfl_job *job) {
-    return mfl_min(mfl_max(job->timeout / 8, 5 * MFL_REVIEW_INTERVAL), MFL_SECOND / 2);
 }
 
 /* ---- Launching ---- */
@@ -84,7 +81,7 @@ static mfl_status explain_refusal(const mfl_wire *wire, mfl_status status) {
     mfl_job *job = wire->members->job;
     char reason[MFL_MESSAGE_BYTES];
     snprintf(reason, sizeof reason, "%s", mfl_last_error());
-    const uint64_t deadline = mfl_now() + 2 * mfl_wire_spell(job);
+    const uint64_t deadline = mfl_now() + 2 * mfl_remote_spell(job);
     for (mfl_wait wait = mfl_wait_begin(job, NULL); mfl_now() < deadline;) {
         MFL_TRY(mfl_job_check(job));
         mfl_wait_for_socket(&wait, -1);
@@ -158,7 +155,7 @@ void mfl_wire_inspect(mfl_wire *wire, uint64_t now) {
     const mfl_status status = mfl_communicator_check(wire->communicator, "the network failed");
     if (status != MFL_OK && !wire->error_seen)
         wire->error_seen = now;
-    if (status != MFL_OK && now - wire->error_seen >= mfl_wire_spell(job))
+    if (status != MFL_OK && now - wire->error_seen >= mfl_remote_spell(job))
         (void)mfl_job_fail(job, fail_broken(wire, status));
 
     const mfl_beacon *beacon = beacon_of(wire);
