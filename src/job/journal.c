@@ -62,6 +62,13 @@ void mfl_notices_withdraw(mfl_journal *journal, uint64_t since) {
     atomic_flag_clear(&journal->notices_lock);
 }
 
+void mfl_notices_withdraw_all(mfl_journal *journal) {
+    lock_notices(journal);
+    for (int i = 0; i < MFL_NOTICES; i++)
+        atomic_store(journal->notices[i], 0);
+    atomic_flag_clear(&journal->notices_lock);
+}
+
 int mfl_notices_read(const mfl_journal *journal, uint64_t oldest, mfl_notice out[MFL_NOTICES]) {
     int count = 0;
     for (int i = 0; i < MFL_NOTICES; i++) {

@@ -124,6 +124,10 @@ typedef struct mfl_journal {
 void mfl_notice_post(mfl_journal *journal, const mfl_notice *notice);
 void mfl_notices_withdraw(mfl_journal *journal, uint64_t since);
 
+/* After set-up, whose waits leave theirs behind. Those that go on post again at their next review.
+ */
+void mfl_notices_withdraw_all(mfl_journal *journal);
+
 /* Copies out those renewed after `oldest`, longest wait first, and returns how many. */
 int mfl_notices_read(const mfl_journal *journal, uint64_t oldest, mfl_notice out[MFL_NOTICES]);
 

@@ -67,7 +67,8 @@ void mfl_wait_end_longer(mfl_wait *wait) {
     const mfl_job *job = wait->job;
     const uint64_t now = mfl_now();
     disarm(wait);
-    if (wait->reviewed != wait->start)
+    /* After a failure the notice runs out instead: it may explain a timeout in another mesh. */
+    if (wait->reviewed != wait->start && !atomic_load(&job->board->failed))
         mfl_notices_withdraw(mfl_job_journal(job), wait->start);
     if (!mfl_thread_is_own())
         (void)mfl_tally(&mfl_job_journal(job)->waited, now - wait->start);
@@ -109,10 +110,23 @@ void mfl_wait_for_socket(mfl_wait *wait, int socket) {
     review(wait, mfl_now());
 }
 
-static int read_notices(const void *context, int rank, mfl_notice out[MFL_NOTICES]) {
-    const mfl_job *job = context;
-    const uint64_t oldest = mfl_now() - mfl_min(MFL_NOTICE_LIFE, job->timeout / 2);
-    return mfl_notices_read_blocking(&job->board->journals[rank], oldest, out);
+typedef struct evidence {
+    mfl_scene scene;
+    uint64_t oldest;
+} evidence;
+
+static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
+    evidence *known = context;
+    return mfl_scene_waits(&known->scene, actor, known->oldest, out);
+}
+
+static mfl_status time_out(mfl_job *job, const mfl_notice *wait) {
+    evidence known = {.oldest = wait->renewed - mfl_min(MFL_NOTICE_LIFE, job->timeout / 2)};
+    mfl_scene_open_job(&known.scene, job);
+    const mfl_status status = mfl_job_fail(
+        job, mfl_fail_timeout_traced(&known.scene, job->rank, wait, job->timeout, witness, &known));
+    mfl_scene_close(&known.scene);
+    return status;
 }
 
 mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_count,
@@ -129,8 +143,5 @@ mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_
         mfl_rank_set_add(&notice.missing, missing[i]);
     snprintf(notice.doing, sizeof notice.doing, "%s", doing);
     mfl_notice_post(mfl_job_journal(job), &notice);
-    if (!wait->expired)
-        return MFL_OK;
-    return mfl_job_fail(
-        job, mfl_fail_timeout_traced(job->rank, &notice, job->timeout, read_notices, job));
+    return wait->expired ? time_out(job, &notice) : MFL_OK;
 }

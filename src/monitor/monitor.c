@@ -16,6 +16,7 @@ mfl_status mfl_monitor_open(mfl_monitor *monitor, mfl_job *job, const mfl_transp
                             const char *job_name, const char *terms) {
     *monitor = (mfl_monitor){
         .transport = transport, .journal = mfl_job_journal(job), .lock = PTHREAD_MUTEX_INITIALIZER};
+    mfl_notices_withdraw_all(monitor->journal);
     mfl_journal_title title = {.has_streams = transport->takes_stream,
                                .pid_namespace = mfl_pid_namespace()};
     snprintf(title.job, sizeof title.job, "%s", job_name);
@@ -61,6 +62,7 @@ static void begin_log(mfl_log *log, uint64_t identity, const mfl_members *member
 
 mfl_status mfl_logbook_open(mfl_logbook *book, mfl_monitor *monitor, const mfl_members *members) {
     *book = (mfl_logbook){.monitor = monitor, .members = members};
+    mfl_notices_withdraw_all(monitor->journal);
     pthread_mutex_lock(&monitor->lock);
     const uint64_t identity = identify(monitor, members->tag);
     for (int i = 0; i < MFL_LOGS && !book->log; i++)

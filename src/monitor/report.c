@@ -4,9 +4,20 @@
 
 #include <stdlib.h>
 
-#include "monitor/boards.h"
 #include "monitor/monitor.h"
 #include "transport/backlog.h"
+
+typedef struct evidence {
+    mfl_scene scene;
+    mfl_backlog backlog;
+    mfl_report *report;
+} evidence;
+
+static int read_waits(evidence *known, int actor, mfl_notice out[MFL_NOTICES]) {
+    const mfl_report *report = known->report;
+    const int count = mfl_scene_waits(&known->scene, actor, report->now - MFL_NOTICE_LIFE, out);
+    return count ? count : mfl_backlog_waits(&known->backlog, actor, out);
+}
 
 /* ---- One rank ---- */
 
@@ -27,35 +38,36 @@ static void add_call(mfl_rank_report *rank, const mfl_log_copy *log, const mfl_l
     memcpy(added->group, log->title.name, sizeof added->group);
 }
 
-static void gather_calls(mfl_rank_report *rank, const mfl_log_copy *logs) {
-    for (const mfl_log_copy *log = logs; log < logs + MFL_LOGS; log++) {
+static void gather_calls(mfl_rank_report *rank, const mfl_journal *journal) {
+    for (int index = 0; index < MFL_LOGS; index++) {
+        mfl_log_copy log;
+        mfl_log_read(&journal->logs[index], &log);
         for (int i = 0; i < MFL_LOGGED_CALLS; i++)
-            if (log->numbers[i])
-                add_call(rank, log, &log->calls[i], log->numbers[i]);
+            if (log.numbers[i])
+                add_call(rank, &log, &log.calls[i], log.numbers[i]);
         for (int i = 0; i < MFL_LOGGED_MESSAGES; i++)
-            if (log->messages[i].order)
-                add_call(rank, log, &log->messages[i], 0);
+            if (log.messages[i].order)
+                add_call(rank, &log, &log.messages[i], 0);
     }
+}
+
+static bool was_issued_last(const mfl_pile *pile, uint64_t number, uint64_t time) {
+    for (const mfl_pile *other = pile->sibling; other != pile; other = other->sibling) {
+        const mfl_logged_call *theirs = mfl_log_find(&other->log, number);
+        if (theirs ? theirs->time > time : other->log.issued < number)
+            return false;
+    }
+    return true;
 }
 
 /* On a GPU the arrival that can be seen is the host's, in the calls that the logs still hold. */
 static void count_arrivals(mfl_rank_report *out, const mfl_backlog *backlog, int rank) {
-    const mfl_log_copy *logs = backlog->ranks[rank].logs;
-    for (const mfl_log_copy *log = logs; log < logs + MFL_LOGS; log++) {
-        for (int i = 0; i < MFL_LOGGED_CALLS; i++) {
-            bool has_peers = false;
-            bool is_last = true;
-            for (int peer = 0; log->numbers[i] && peer < backlog->size; peer++) {
-                const mfl_log_copy *theirs = mfl_backlog_log(backlog, peer, log->identity);
-                if (peer == rank || !theirs)
-                    continue;
-                const mfl_logged_call *call = mfl_log_find(theirs, log->numbers[i]);
-                has_peers = true;
-                is_last &=
-                    call ? call->time < log->calls[i].time : theirs->issued > log->numbers[i];
-            }
-            out->arrivals += has_peers;
-            out->last_arrivals += has_peers && is_last;
+    for (size_t at = backlog->starts[rank]; at < backlog->starts[rank + 1]; at++) {
+        const mfl_pile *pile = &backlog->piles[at];
+        for (int i = 0; pile->at_home && pile->sibling != pile && i < MFL_LOGGED_CALLS; i++) {
+            const uint64_t number = pile->log.numbers[i];
+            out->arrivals += number != 0;
+            out->last_arrivals += number && was_issued_last(pile, number, pile->log.calls[i].time);
         }
     }
 }
@@ -75,8 +87,9 @@ static const char *fate_of(const mfl_board *board, int rank, bool same_pid_names
     }
 }
 
-static void look_at_rank(mfl_report *report, const mfl_board *board, const mfl_backlog *backlog,
-                         int rank) {
+static void look_at_rank(evidence *known, int rank) {
+    mfl_report *report = known->report;
+    const mfl_board *board = known->scene.home.board;
     mfl_rank_report *out = &report->ranks[rank];
     const mfl_journal *journal = &board->journals[rank];
     mfl_journal_title title;
@@ -86,9 +99,9 @@ static void look_at_rank(mfl_report *report, const mfl_board *board, const mfl_b
     }
     out->pid = board->seats[rank].profile.pid;
     out->waited = atomic_load(&journal->waited);
-    gather_calls(out, backlog->ranks[rank].logs);
+    gather_calls(out, journal);
     if (title.has_streams) {
-        count_arrivals(out, backlog, rank);
+        count_arrivals(out, &known->backlog, rank);
     } else {
         out->last_arrivals = atomic_load(&journal->last_arrivals);
         out->arrivals = atomic_load(&journal->arrivals);
@@ -97,28 +110,27 @@ static void look_at_rank(mfl_report *report, const mfl_board *board, const mfl_b
     out->state = fate_of(board, rank, title.pid_namespace == mfl_pid_namespace());
     if (out->state)
         return;
-    const uint64_t oldest = report->now - MFL_NOTICE_LIFE;
-    out->wait_count = mfl_notices_read_blocking(journal, oldest, out->waits);
-    if (!out->wait_count && title.has_streams && report->failure.status == MFL_OK)
-        out->wait_count = mfl_backlog_witness(backlog, rank, out->waits);
+    out->wait_count = read_waits(known, rank, out->waits);
     out->is_held_up = out->wait_count > 0;
     if (!out->is_held_up)
-        out->wait_count = mfl_notices_read(journal, oldest, out->waits);
+        out->wait_count = mfl_notices_read(journal, report->now - MFL_NOTICE_LIFE, out->waits);
     const bool in_call = out->call_count && out->calls[0].is_running && !out->wait_count;
     out->state = out->is_held_up ? "waiting" : in_call ? "calling" : "outside";
 }
 
 /* ---- The mesh ---- */
 
-static int witness(const void *context, int rank, mfl_notice out[MFL_NOTICES]) {
-    const mfl_report *report = context;
-    if (rank >= report->size || !report->ranks[rank].is_held_up)
-        return 0;
-    memcpy(out, report->ranks[rank].waits, sizeof report->ranks[rank].waits);
-    return report->ranks[rank].wait_count;
+static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
+    evidence *known = context;
+    if (actor >= known->report->size)
+        return read_waits(known, actor, out);
+    const mfl_rank_report *rank = &known->report->ranks[actor];
+    memcpy(out, rank->waits, sizeof rank->waits);
+    return rank->is_held_up ? rank->wait_count : 0;
 }
 
-static void draw_conclusions(mfl_report *report) {
+static void draw_conclusions(evidence *known) {
+    mfl_report *report = known->report;
     int longest = MFL_NOBODY;
     double greatest_share = 0.6; /* two ranks that keep pace are each last about half the time */
     report->usually_last = MFL_NOBODY;
@@ -135,44 +147,46 @@ static void draw_conclusions(mfl_report *report) {
         }
     }
     if (longest != MFL_NOBODY)
-        mfl_chain_follow(longest, report->ranks[longest].waits, witness, report, &report->chain);
+        mfl_chain_follow(longest, report->ranks[longest].waits, witness, known, &report->chain);
 }
 
-typedef struct printing {
-    mfl_report_form form;
-    FILE *file;
-    int meshes;
-} printing;
-
-static void print(printing *to, const mfl_report *report) {
-    if (to->form == MFL_REPORT_JSON) {
-        fputs(to->meshes++ ? ",\n" : "\n", to->file);
-        mfl_report_print_json(report, to->file);
-    } else {
-        fputs(to->meshes++ ? "\n" : "", to->file);
-        mfl_report_print_text(report, to->form == MFL_REPORT_TABLE_AND_CALLS, to->file);
-    }
-}
-
-static mfl_status report_on(const mfl_board *board, int size, void *context) {
-    mfl_report *report = calloc(1, sizeof *report + size * sizeof *report->ranks);
-    mfl_backlog *backlog = mfl_backlog_read(board, size);
-    const bool has_memory = report && backlog;
-    if (has_memory) {
-        report->size = size;
-        report->now = mfl_now();
-        const uint32_t failed = atomic_load(&board->failed);
-        if (failed && failed <= MFL_MAX_RANKS)
-            report->failure = board->seats[failed - 1].verdict;
-        report->failure.message[sizeof report->failure.message - 1] = '\0';
-        for (int rank = 0; rank < size; rank++)
-            look_at_rank(report, board, backlog, rank);
-        draw_conclusions(report);
-        print(context, report);
-    }
-    free(backlog);
+static mfl_status report_on(mfl_view view, mfl_report_form form, FILE *file) {
+    mfl_report *report = calloc(1, sizeof *report + view.size * sizeof *report->ranks);
+    if (!report)
+        return mfl_fail(MFL_NO_MEMORY, "reading a mesh of %d ranks", view.size);
+    evidence known = {.report = report};
+    mfl_scene_open(&known.scene, view);
+    mfl_backlog_read(&known.scene, &known.backlog);
+    report->scene = &known.scene;
+    report->size = view.size;
+    report->now = mfl_now();
+    const uint32_t failed = atomic_load(&view.board->failed);
+    if (failed && failed <= MFL_MAX_RANKS)
+        report->failure = view.board->seats[failed - 1].verdict;
+    report->failure.message[sizeof report->failure.message - 1] = '\0';
+    for (int rank = 0; rank < view.size; rank++)
+        look_at_rank(&known, rank);
+    draw_conclusions(&known);
+    if (form == MFL_REPORT_JSON)
+        mfl_report_print_json(report, file);
+    else
+        mfl_report_print_text(report, form == MFL_REPORT_TABLE_AND_CALLS, file);
+    mfl_backlog_free(&known.backlog);
+    mfl_scene_close(&known.scene);
     free(report);
-    return has_memory ? MFL_OK : mfl_fail(MFL_NO_MEMORY, "reading a mesh of %d ranks", size);
+    return MFL_OK;
+}
+
+static mfl_status report_on_all(const mfl_views *views, mfl_report_form form, FILE *file) {
+    const bool json = form == MFL_REPORT_JSON;
+    fputs(json ? "{\"meshes\": [\n" : views->count ? "" : "No mesh is running.\n", file);
+    for (size_t i = 0; i < views->count; i++) {
+        if (i > 0)
+            fputs(json ? ",\n" : "\n", file);
+        MFL_TRY(report_on(views->list[i], form, file));
+    }
+    fputs(json ? "]}\n" : "", file);
+    return MFL_OK;
 }
 
 mfl_status mfl_report_jobs(int process, mfl_report_form form, FILE *file) {
@@ -182,13 +196,10 @@ mfl_status mfl_report_jobs(int process, mfl_report_form form, FILE *file) {
         return mfl_fail(MFL_INVALID, "file is NULL");
     if (process && !mfl_process_state(process))
         return mfl_fail(MFL_INVALID, "there is no process %d", process);
-    printing to = {form, file, 0};
-    if (form == MFL_REPORT_JSON)
-        fputs("{\"meshes\": [", file);
-    MFL_TRY(mfl_boards_visit(process, report_on, &to));
-    if (form == MFL_REPORT_JSON)
-        fputs("]}\n", file);
-    else if (!to.meshes)
-        fputs("No mesh is running.\n", file);
-    return MFL_OK;
+    mfl_views views = {0};
+    mfl_status status = mfl_views_add_family(&views, process);
+    if (status == MFL_OK)
+        status = report_on_all(&views, form, file);
+    mfl_views_free(&views);
+    return status;
 }

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "job/blame.h"
-#include "job/board.h"
 
 enum { MFL_REPORTED_CALLS = 16 };
 
@@ -31,6 +30,7 @@ typedef struct mfl_report {
     mfl_journal_title title; /* empty while the ranks meet */
     uint64_t now;
     mfl_verdict failure;
+    mfl_scene *scene; /* whose actors the waits and the chain are in terms of */
     mfl_chain chain;  /* from the longest wait, if there is one */
     int usually_last; /* a rank, or -1 */
     int size;

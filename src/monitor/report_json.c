@@ -21,13 +21,21 @@ static void print_seconds(const char *before, uint64_t time, FILE *file) {
             (int)(time % MFL_SECOND / MFL_MILLISECOND));
 }
 
+/* A rank as its number, and a process of another mesh as an object. */
+static void print_actor(const mfl_report *report, const char *before, int actor, FILE *file) {
+    if (actor < report->size)
+        fprintf(file, "%s%d", before, actor);
+    else
+        fprintf(file, "%s{\"process\": %d}", before, report->scene->actors[actor].pid);
+}
+
 static void print_wait(const mfl_report *report, const mfl_notice *wait, FILE *file) {
     mfl_json_string("{\"at\": ", wait->doing, file);
     print_seconds(", \"seconds\": ", report->now - mfl_min(wait->since, report->now), file);
     fputs(", \"for\": [", file);
-    for (int rank = 0, named = 0; rank < report->size; rank++)
-        if (mfl_rank_set_has(&wait->missing, rank))
-            fprintf(file, "%s%d", comma(named++), rank);
+    for (int actor = 0, named = 0; actor < report->scene->actor_count; actor++)
+        if (mfl_rank_set_has(&wait->missing, actor))
+            print_actor(report, comma(named++), actor, file);
     fputs("]}", file);
 }
 
@@ -66,7 +74,7 @@ void mfl_report_print_json(const mfl_report *report, FILE *file) {
     mfl_json_string(", \"message\": ", report->failure.message, file);
     fputs(", \"chain\": [", file);
     for (int i = 0; chain->links && i <= chain->links; i++)
-        fprintf(file, "%s%d", comma(i), chain->ranks[i]);
+        print_actor(report, comma(i), chain->actors[i], file);
     fprintf(file, "], \"cycle\": %s", chain->is_cycle ? "true" : "false");
     print_or_null(", \"usually_last\": ", report->usually_last >= 0, report->usually_last, file);
     fputs(", \"ranks\": [", file);

@@ -19,9 +19,9 @@ static void print_call(const char *before, const mfl_reported_call *call, FILE *
 
 static void print_wait(const mfl_report *report, const mfl_notice *wait, FILE *file) {
     fprintf(file, "%.1f s for", mfl_report_seconds_since(report, wait->since));
-    for (int rank = 0, named = 0; rank < report->size; rank++)
-        if (mfl_rank_set_has(&wait->missing, rank))
-            fprintf(file, "%s rank %d", named++ ? "," : "", rank);
+    for (int actor = 0, named = 0; actor < report->scene->actor_count; actor++)
+        if (mfl_rank_set_has(&wait->missing, actor))
+            fprintf(file, "%s %s", named++ ? "," : "", mfl_scene_name(report->scene, actor).text);
     print_plain(" at ", wait->doing, file);
 }
 
@@ -53,14 +53,15 @@ static void print_rank(const mfl_report *report, int index, bool with_calls, FIL
     fputc('\n', file);
 }
 
-static void print_chain(const mfl_chain *chain, FILE *file) {
+static void print_chain(mfl_scene *scene, const mfl_chain *chain, FILE *file) {
     if (chain->is_cycle)
         fputs("Ranks wait for each other in a cycle", file);
     else
-        fprintf(file, "Rank %d holds up the others", chain->ranks[chain->links]);
-    fprintf(file, ": rank %d", chain->ranks[0]);
+        fprintf(file, "The hold-up is %s", mfl_scene_name(scene, chain->actors[chain->links]).text);
+    fprintf(file, ": rank %d", chain->actors[0]);
     for (int i = 1; i <= chain->links; i++)
-        fprintf(file, "%s waits for rank %d", i > 1 ? ", which" : "", chain->ranks[i]);
+        fprintf(file, "%s waits for %s", i > 1 ? ", which" : "",
+                mfl_scene_name(scene, chain->actors[i]).text);
     fputs(".\n", file);
 }
 
@@ -77,7 +78,7 @@ void mfl_report_print_text(const mfl_report *report, bool with_calls, FILE *file
         fputc('\n', file);
     }
     if (report->chain.links)
-        print_chain(&report->chain, file);
+        print_chain(report->scene, &report->chain, file);
     if (report->usually_last >= 0)
         fprintf(file, "Rank %d is usually last to arrive.\n", report->usually_last);
 }

@@ -6,116 +6,145 @@
 
 #include "transport/call.h"
 
-typedef struct mfl_backlog_rank queues;
+/* ---- Reading ---- */
 
-static int index_of(const queues *rank, uint64_t identity) {
-    for (int index = 0; index < MFL_LOGS; index++)
-        if (rank->logs[index].identity == identity)
-            return index;
-    return MFL_NOBODY;
+static bool add_piles(mfl_backlog *backlog, int actor, const mfl_role *role) {
+    const mfl_journal *journal = &role->view.board->journals[role->rank];
+    size_t *count = &backlog->starts[actor + 1];
+    mfl_pile *more = realloc(backlog->piles, (*count + MFL_LOGS) * sizeof *more);
+    if (!more)
+        return false;
+    backlog->piles = more;
+    for (int i = 0; i < MFL_LOGS; i++) {
+        mfl_pile *pile = &more[*count];
+        *pile = (mfl_pile){.actor = actor, .at_home = role->at_home};
+        mfl_log_read(&journal->logs[i], &pile->log);
+        *count += pile->log.identity != 0;
+        pile->log.identity = mfl_hash(pile->log.identity, role->view.inode);
+    }
+    return true;
 }
 
-const mfl_log_copy *mfl_backlog_log(const mfl_backlog *backlog, int rank, uint64_t identity) {
-    const int index = index_of(&backlog->ranks[rank], identity);
-    return index == MFL_NOBODY ? NULL : &backlog->ranks[rank].logs[index];
+static bool has_streams(const mfl_role *role) {
+    mfl_journal_title title;
+    (void)mfl_record_read(role->view.board->journals[role->rank].title, &title, sizeof title);
+    return title.has_streams;
 }
+
+static bool gather(mfl_scene *scene, mfl_backlog *backlog) {
+    for (int actor = 0; actor < MFL_MAX_ACTORS; actor++) {
+        backlog->starts[actor + 1] = backlog->starts[actor];
+        for (mfl_role role = {0};
+             actor < scene->actor_count && mfl_scene_next_role(scene, actor, &role);) {
+            if (!has_streams(&role))
+                continue;
+            mfl_scene_add_cast(scene, &role.view);
+            if (!add_piles(backlog, actor, &role))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Calls that all members have issued, and so long ago that the logs have lost them, count as run.
+ */
+static void link_siblings(mfl_pile *piles, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t least = piles[i].log.issued;
+        piles[i].sibling = &piles[i];
+        for (size_t step = count - 1; step > 0; step--) {
+            mfl_pile *other = &piles[(i + step) % count];
+            if (other->log.identity == piles[i].log.identity) {
+                piles[i].sibling = other;
+                least = mfl_min(least, other->log.issued);
+            }
+        }
+        piles[i].stuck_at = least > MFL_LOGGED_CALLS ? least - MFL_LOGGED_CALLS + 1 : 1;
+    }
+}
+
+/* ---- Playing through ---- */
 
 /* Whether the group's next call has been issued, and has no other group's before it in its stream.
  */
-static bool has_arrived(const queues *rank, int index) {
-    if (rank->stuck_at[index] > rank->logs[index].issued)
+static bool has_arrived(const mfl_backlog *backlog, const mfl_pile *pile) {
+    if (pile->stuck_at > pile->log.issued)
         return false;
-    const mfl_logged_call *call = mfl_log_find(&rank->logs[index], rank->stuck_at[index]);
-    for (int other = 0; call && other < MFL_LOGS; other++) {
-        const mfl_log_copy *log = &rank->logs[other];
-        for (int i = 0; log->identity && i < MFL_LOGGED_CALLS; i++)
-            if (log->numbers[i] >= rank->stuck_at[other] && log->calls[i].stream == call->stream &&
-                log->calls[i].order < call->order)
+    const mfl_logged_call *call = mfl_log_find(&pile->log, pile->stuck_at);
+    for (size_t at = backlog->starts[pile->actor]; call && at < backlog->starts[pile->actor + 1];
+         at++) {
+        const mfl_pile *other = &backlog->piles[at];
+        for (int i = 0; i < MFL_LOGGED_CALLS; i++)
+            if (other->log.numbers[i] >= other->stuck_at &&
+                other->log.calls[i].stream == call->stream && other->log.calls[i].time < call->time)
                 return false;
     }
     return true;
 }
 
-static bool find_missing(const mfl_backlog *backlog, uint64_t identity, mfl_rank_set *missing) {
+static bool find_missing(const mfl_backlog *backlog, const mfl_pile *pile, mfl_rank_set *missing) {
     bool any = false;
     *missing = (mfl_rank_set){0};
-    for (int rank = 0; rank < backlog->size; rank++) {
-        const int index = index_of(&backlog->ranks[rank], identity);
-        if (index != MFL_NOBODY && !has_arrived(&backlog->ranks[rank], index)) {
-            mfl_rank_set_add(missing, rank);
+    for (const mfl_pile *other = pile->sibling; other != pile; other = other->sibling) {
+        if (!has_arrived(backlog, other)) {
+            mfl_rank_set_add(missing, other->actor);
             any = true;
         }
     }
     return any;
 }
 
-static bool run_next_call(mfl_backlog *backlog, uint64_t identity) {
+static bool run_next_call(const mfl_backlog *backlog, mfl_pile *pile) {
     mfl_rank_set missing;
-    if (find_missing(backlog, identity, &missing))
+    if (!has_arrived(backlog, pile) || find_missing(backlog, pile, &missing))
         return false;
-    for (int rank = 0; rank < backlog->size; rank++) {
-        const int index = index_of(&backlog->ranks[rank], identity);
-        if (index != MFL_NOBODY)
-            backlog->ranks[rank].stuck_at[index]++;
-    }
+    pile->stuck_at++;
+    for (mfl_pile *other = pile->sibling; other != pile; other = other->sibling)
+        other->stuck_at++;
     return true;
 }
 
-/* Calls that all members have issued and forgotten are taken to have run. */
-static uint64_t first_remembered(const mfl_backlog *backlog, uint64_t identity) {
-    uint64_t least = UINT64_MAX;
-    for (int rank = 0; rank < backlog->size; rank++) {
-        const mfl_log_copy *log = mfl_backlog_log(backlog, rank, identity);
-        least = log ? mfl_min(least, log->issued) : least;
-    }
-    return least > MFL_LOGGED_CALLS ? least - MFL_LOGGED_CALLS + 1 : 1;
-}
-
-mfl_backlog *mfl_backlog_read(const mfl_board *board, int size) {
-    mfl_backlog *backlog = calloc(1, sizeof *backlog + size * sizeof *backlog->ranks);
-    if (!backlog)
-        return NULL;
-    backlog->size = size;
-    queues *const end = backlog->ranks + size;
-    for (int rank = 0; rank < size; rank++)
-        for (int index = 0; index < MFL_LOGS; index++)
-            mfl_log_read(&board->journals[rank].logs[index], &backlog->ranks[rank].logs[index]);
-    for (queues *rank = backlog->ranks; rank < end; rank++)
-        for (int index = 0; index < MFL_LOGS; index++)
-            if (rank->logs[index].identity)
-                rank->stuck_at[index] = first_remembered(backlog, rank->logs[index].identity);
+void mfl_backlog_read(mfl_scene *scene, mfl_backlog *out) {
+    *out = (mfl_backlog){0};
+    if (!gather(scene, out))
+        mfl_backlog_free(out);
+    const size_t count = out->starts[MFL_MAX_ACTORS];
+    link_siblings(out->piles, count);
     for (bool ran = true; ran;) {
         ran = false;
-        for (queues *rank = backlog->ranks; rank < end; rank++)
-            for (int index = 0; index < MFL_LOGS; index++)
-                if (rank->logs[index].identity && has_arrived(rank, index))
-                    ran |= run_next_call(backlog, rank->logs[index].identity);
+        for (size_t i = 0; i < count; i++)
+            ran |= run_next_call(out, &out->piles[i]);
     }
-    return backlog;
 }
 
-int mfl_backlog_witness(const void *context, int rank, mfl_notice out[MFL_NOTICES]) {
-    const mfl_backlog *backlog = context;
+void mfl_backlog_free(mfl_backlog *backlog) {
+    free(backlog->piles);
+    *backlog = (mfl_backlog){0};
+}
+
+static void describe(const mfl_pile *pile, mfl_notice *notice) {
+    const mfl_log_copy *log = &pile->log;
+    const mfl_logged_call *call = mfl_log_find(log, pile->stuck_at);
+    mfl_phrase doing;
+    if (call) {
+        doing = mfl_describe_call(&call->signature, pile->stuck_at, log->title.name);
+    } else { /* the host has run far ahead, and has waited at least as long as the oldest */
+        snprintf(doing.text, sizeof doing.text, "call %" PRIu64 " of %s", pile->stuck_at,
+                 log->title.name);
+        call = &log->calls[(log->issued + 1) % MFL_LOGGED_CALLS];
+    }
+    snprintf(notice->doing, sizeof notice->doing, "%.230s%s", doing.text,
+             pile->at_home ? "" : " in another mesh");
+    notice->since = notice->renewed = call->time;
+}
+
+int mfl_backlog_waits(const mfl_backlog *backlog, int actor, mfl_notice out[MFL_NOTICES]) {
     int count = 0;
-    for (int index = 0; rank < backlog->size && index < MFL_LOGS && count < MFL_NOTICES; index++) {
-        const queues *own = &backlog->ranks[rank];
-        const mfl_log_copy *log = &own->logs[index];
-        mfl_notice *notice = &out[count];
-        if (!log->identity || !has_arrived(own, index) ||
-            !find_missing(backlog, log->identity, &notice->missing))
-            continue;
-        const uint64_t number = own->stuck_at[index];
-        const mfl_logged_call *call = mfl_log_find(log, number);
-        if (call) {
-            snprintf(notice->doing, sizeof notice->doing, "%s",
-                     mfl_describe_call(&call->signature, number, log->title.name).text);
-        } else { /* the host has run far ahead; it has waited at least as long as the oldest */
-            snprintf(notice->doing, sizeof notice->doing, "call %" PRIu64 " of %s", number,
-                     log->title.name);
-            call = &log->calls[(log->issued + 1) % MFL_LOGGED_CALLS];
-        }
-        notice->since = notice->renewed = call->time;
-        count++;
+    for (size_t at = backlog->starts[actor]; at < backlog->starts[actor + 1] && count < MFL_NOTICES;
+         at++) {
+        const mfl_pile *pile = &backlog->piles[at];
+        if (has_arrived(backlog, pile) && find_missing(backlog, pile, &out[count].missing))
+            describe(pile, &out[count++]);
     }
     return count;
 }

@@ -4,23 +4,27 @@
 #ifndef MFL_TRANSPORT_BACKLOG_H
 #define MFL_TRANSPORT_BACKLOG_H
 
-#include "job/board.h"
+#include "job/scene.h"
+
+/* An actor's calls in one group of a GPU mesh. */
+typedef struct mfl_pile {
+    mfl_log_copy log;
+    int actor;
+    bool at_home;
+    uint64_t stuck_at;        /* the first call that cannot end, perhaps yet to be issued */
+    struct mfl_pile *sibling; /* round the group's members on this node */
+} mfl_pile;
 
 typedef struct mfl_backlog {
-    int size;
-    struct mfl_backlog_rank {
-        mfl_log_copy logs[MFL_LOGS];
-        uint64_t stuck_at[MFL_LOGS]; /* the first call that cannot end, perhaps yet to be issued */
-    } ranks[];
+    mfl_pile *piles;
+    size_t starts[MFL_MAX_ACTORS + 1]; /* of each actor's */
 } mfl_backlog;
 
-/* Copies the board's logs and plays them through. The caller frees it; NULL without memory. */
-mfl_backlog *mfl_backlog_read(const mfl_board *board, int size);
+/* Copies the scene's logs and plays them through. Without memory the backlog is empty. */
+void mfl_backlog_read(mfl_scene *scene, mfl_backlog *out);
+void mfl_backlog_free(mfl_backlog *backlog);
 
-/* That rank's log of a group, or NULL if it has none, as on another node. */
-const mfl_log_copy *mfl_backlog_log(const mfl_backlog *backlog, int rank, uint64_t identity);
-
-/* An mfl_witness, whose context is a backlog. */
-int mfl_backlog_witness(const void *context, int rank, mfl_notice out[MFL_NOTICES]);
+/* The calls that an actor has reached and others have not; returns how many. */
+int mfl_backlog_waits(const mfl_backlog *backlog, int actor, mfl_notice out[MFL_NOTICES]);
 
 #endif

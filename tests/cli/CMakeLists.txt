@@ -38,3 +38,4 @@ command_test(gpu gpu)
 add_executable(patient patient.c)
 target_link_libraries(patient PRIVATE meshfold)
 command_test(monitor)
+set_tests_properties(cli_monitor PROPERTIES RUN_SERIAL ON) # its ranks must keep pace

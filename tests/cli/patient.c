@@ -4,6 +4,7 @@
  *     p  a posted receive and a send, round the ring                n  a new mesh, beside the old
  *     s  rank 2 stalls; rank 1 waits for it, and rank 0 for rank 1
  *     c  ranks 0 and 1 call two groups in opposite orders
+ *     m  the same with groups of two meshes
  *     d  destroy the mesh, and make another                         e  exit without destroying it
  */
 #include <meshfold/request.h>
@@ -70,6 +71,13 @@ static void act(place *at, char action) {
             check(mfl_barrier(at->pairs[at->rank], NULL));
         sleep(60);
         break;
+    case 'm': {
+        const place other = join();
+        if (at->rank < 2)
+            check(mfl_barrier((at->rank ? &other : at)->pairs[0], NULL));
+        sleep(60);
+        break;
+    }
     case 'd':
         mfl_mesh_destroy(at->mesh);
         *at = join();

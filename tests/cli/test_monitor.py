@@ -69,7 +69,7 @@ class Status(JobTest):
             ],
         )
         table = self.meshfold("status", "--calls", errors="replace").stdout
-        self.assertIn("Rank 2 holds up the others: rank 0 waits for rank 1, which", table)
+        self.assertIn("The hold-up is rank 2: rank 0 waits for rank 1, which", table)
         self.assertIn("Rank 2 is usually last to arrive.", table)
         self.assertIn('- all-reduce (sum) of 8 f32, call 12 of group "x"', table)
         self.assertNotIn("\x1b", table)
@@ -92,6 +92,13 @@ class Status(JobTest):
     def test_a_cycle(self):
         self.start("c")
         self.assertIn(self.mesh_with(cycle=True)["chain"], ([0, 1, 0], [1, 0, 1]))
+
+    def test_waits_are_followed_into_other_meshes(self):
+        self.start("m")
+        meshes = self.eventually(self.meshes, lambda all: [m["cycle"] for m in all] == [True] * 2)
+        for mesh in meshes:
+            waits = [rank["waits"][0]["at"] for rank in mesh["ranks"][:2]]
+            self.assertEqual(sum(at.endswith(" in another mesh") for at in waits), 1)
 
     def test_a_rank_that_never_joins(self):
         self.start("", ranks=(0, 1))

@@ -2,6 +2,7 @@
 #include "collective/started.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Long enough for a rank that waits to have said so, even on a busy machine. */
@@ -82,6 +83,56 @@ static void stopped_waiter_is_blamed(rank *self) {
     kill(rank_process(self, 1), SIGCONT);
 }
 
+/* As PyTorch's process groups and NCCL's communicators are: a mesh of two ranks, with its group. */
+typedef struct duo {
+    mfl_mesh *mesh;
+    mfl_group *both;
+} duo;
+
+static duo duo_of(rank *self, int first, int second, double timeout) {
+    duo made = {0};
+    if (self->index == first || self->index == second) {
+        char job[128];
+        snprintf(job, sizeof job, "%s-%d-%d", self->job, first, second);
+        mfl_options *options = rank_options(self);
+        require_ok(self, mfl_options_set_job(options, job));
+        require_ok(self, mfl_options_set_rank(options, self->index == second, 2));
+        require_ok(self, mfl_options_set_timeout(options, timeout));
+        require_ok(self, mfl_mesh_create(NULL, options, &made.mesh));
+        require_ok(self, mfl_mesh_group(made.mesh, NULL, &made.both));
+        mfl_options_destroy(options);
+    }
+    rank_meet(self);
+    return made;
+}
+
+/* Rank 0 waits for rank 1, which waits in another mesh: for rank 2, or else for rank 0. */
+static void cause_is_in_another_mesh(rank *self) {
+    const int awaited = self->size == 3 ? 2 : 0;
+    const duo near = duo_of(self, 0, 1, 2 * TIMEOUT);
+    const duo far = duo_of(self, 1, awaited, 20 * TIMEOUT);
+    const duo *order[2] = {self->index ? &far : &near, self->index ? &near : &far};
+    if (self->index == 1) /* it may block until the abort, which follows the next meeting */
+        rank_leave(self);
+    mfl_status status = MFL_OK;
+    for (int i = 0; i < 2 && self->index < 2; i++)
+        if (status == MFL_OK && order[i]->both)
+            status = mfl_barrier(order[i]->both, self->stream);
+    if (self->index == 0) {
+        char process[64];
+        snprintf(process, sizeof process, "process %d ", (int)rank_process(self, awaited));
+        while (mfl_mesh_check(near.mesh) == MFL_OK)
+            sleep_seconds(0.01);
+        expect_error(self, mfl_mesh_check(near.mesh), MFL_TIMEOUT, "in another mesh",
+                     awaited ? process : "cycle");
+    }
+    rank_meet(self);
+    if (self->index == awaited)
+        mfl_mesh_abort(far.mesh, NULL);
+    mfl_mesh_destroy(far.mesh);
+    mfl_mesh_destroy(near.mesh);
+}
+
 const scenario blame_scenarios[] = {
     {"blame/first-cause", first_cause_is_named, BOTH_BACK_ENDS, 4, .timeout = TIMEOUT},
     {"blame/opposite-order", cycle_is_shown, BOTH_BACK_ENDS, 2, .timeout = TIMEOUT},
@@ -89,5 +140,8 @@ const scenario blame_scenarios[] = {
     {"blame/two-receives", receives_form_a_cycle, CPU_THREADS, 2, .timeout = TIMEOUT},
     {"blame/posted-receive", posted_receive_shifts_no_blame, CPU_THREADS, 3, .timeout = TIMEOUT},
     {"blame/stopped-waiter", stopped_waiter_is_blamed, CPU_PROCESSES, 3, .timeout = TIMEOUT},
+    {"blame/other-mesh", cause_is_in_another_mesh, AS_PROCESSES, 3, .origin = MESH_LEFT_TO_BODY},
+    {"blame/other-mesh-cycle", cause_is_in_another_mesh, AS_PROCESSES, 2,
+     .origin = MESH_LEFT_TO_BODY},
     {0},
 };

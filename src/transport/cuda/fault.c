@@ -2,7 +2,6 @@
  * any rank's kernel, so the cause gets out even if that rank never asks. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "job/blame.h"
 #include "transport/backlog.h"
@@ -18,7 +17,8 @@ static const mfl_gpu_fault *fault_of(const mfl_job *job, int rank) {
 
 typedef struct evidence {
     const mfl_job *job;
-    mfl_backlog *backlog; /* NULL without memory */
+    mfl_scene scene;
+    mfl_backlog backlog;
 } evidence;
 
 static bool has_timed_out(const mfl_job *job, int rank, mfl_notice *out) {
@@ -34,11 +34,12 @@ static bool has_timed_out(const mfl_job *job, int rank, mfl_notice *out) {
 
 /* Kernels that saw the alarm before their own deadline left no word, so for those the logs speak.
  */
-static int witness(const void *context, int rank, mfl_notice out[MFL_NOTICES]) {
-    const evidence *known = context;
-    if (has_timed_out(known->job, rank, out))
+static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
+    evidence *known = context;
+    if (actor < known->job->size && has_timed_out(known->job, actor, out))
         return 1;
-    return known->backlog ? mfl_backlog_witness(known->backlog, rank, out) : 0;
+    const int count = mfl_backlog_waits(&known->backlog, actor, out);
+    return count ? count : mfl_scene_waits(&known->scene, actor, mfl_now() - MFL_NOTICE_LIFE, out);
 }
 
 static mfl_status explain_timeout(const mfl_job *job, int rank, const mfl_gpu_fault *fault,
@@ -46,9 +47,13 @@ static mfl_status explain_timeout(const mfl_job *job, int rank, const mfl_gpu_fa
     mfl_notice wait;
     if (!has_timed_out(job, rank, &wait))
         return mfl_fail_timeout(rank, &fault->peer, 1, fault->limit, doing);
-    const evidence known = {job, mfl_backlog_read(job->board, job->size)};
-    const mfl_status status = mfl_fail_timeout_traced(rank, &wait, fault->limit, witness, &known);
-    free(known.backlog);
+    evidence known = {.job = job};
+    mfl_scene_open_job(&known.scene, job);
+    mfl_backlog_read(&known.scene, &known.backlog);
+    const mfl_status status =
+        mfl_fail_timeout_traced(&known.scene, rank, &wait, fault->limit, witness, &known);
+    mfl_backlog_free(&known.backlog);
+    mfl_scene_close(&known.scene);
     return status;
 }
 

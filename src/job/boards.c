@@ -1,4 +1,4 @@
-#include "monitor/boards.h"
+#include "job/boards.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -9,13 +9,6 @@
 #include <unistd.h>
 
 #include "job/segment.h"
-
-typedef struct tour {
-    mfl_board_visitor *visit;
-    void *context;
-    ino_t *seen;
-    size_t seen_count;
-} tour;
 
 /* ---- Processes ---- */
 
@@ -45,30 +38,27 @@ static bool descends_from(int process, int ancestor) {
 
 /* ---- Boards ---- */
 
-static mfl_status visit_once(tour *all, int descriptor) {
+static mfl_status add_once(mfl_views *views, int descriptor) {
     struct stat file;
     if (fstat(descriptor, &file) != 0 || file.st_uid != geteuid())
         return MFL_OK;
-    for (size_t i = 0; i < all->seen_count; i++)
-        if (all->seen[i] == file.st_ino)
+    for (size_t i = 0; i < views->count; i++)
+        if (views->list[i].inode == file.st_ino)
             return MFL_OK;
-    ino_t *more = realloc(all->seen, (all->seen_count + 1) * sizeof *more);
-    if (!more)
-        return mfl_fail(MFL_NO_MEMORY, "listing meshes");
-    all->seen = more;
-    all->seen[all->seen_count++] = file.st_ino;
-
     int size = MFL_MAX_RANKS;
     while (size > 0 && mfl_board_bytes(size) != (size_t)file.st_size)
         size--;
     if (size == 0) /* another version's */
         return MFL_OK;
-    void *board = mmap(NULL, file.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+    mfl_view *more = realloc(views->list, (views->count + 1) * sizeof *more);
+    if (!more)
+        return mfl_fail(MFL_NO_MEMORY, "listing meshes");
+    views->list = more;
+    const mfl_board *board = mmap(NULL, file.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
     if (board == MAP_FAILED)
         return mfl_fail_errno("mapping a mesh's board");
-    const mfl_status status = all->visit(board, size, all->context);
-    munmap(board, file.st_size);
-    return status;
+    views->list[views->count++] = (mfl_view){board, size, file.st_ino};
+    return MFL_OK;
 }
 
 static bool is_board(int folder, const char *name) {
@@ -79,7 +69,7 @@ static bool is_board(int folder, const char *name) {
 }
 
 /* What cannot be opened has ended meanwhile, or is not ours to see. */
-static mfl_status visit_process(tour *all, int process) {
+mfl_status mfl_views_add(mfl_views *views, int process) {
     char path[sizeof "/proc/-2147483648/fd"];
     snprintf(path, sizeof path, "/proc/%d/fd", process);
     struct stat owner;
@@ -91,25 +81,30 @@ static mfl_status visit_process(tour *all, int process) {
         if (!is_board(dirfd(folder), entry->d_name))
             continue;
         int descriptor = openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        status = descriptor < 0 ? MFL_OK : visit_once(all, descriptor);
+        status = descriptor < 0 ? MFL_OK : add_once(views, descriptor);
         mfl_close(&descriptor);
     }
     closedir(folder);
     return status;
 }
 
-mfl_status mfl_boards_visit(int process, mfl_board_visitor *visit, void *context) {
+mfl_status mfl_views_add_family(mfl_views *views, int ancestor) {
     DIR *processes = opendir("/proc");
     if (!processes)
         return mfl_fail_errno("reading /proc");
-    tour all = {.visit = visit, .context = context};
     mfl_status status = MFL_OK;
     for (const struct dirent *entry; status == MFL_OK && (entry = readdir(processes));) {
-        const int candidate = (int)strtol(entry->d_name, NULL, 10);
-        if (candidate > 0 && (!process || descends_from(candidate, process)))
-            status = visit_process(&all, candidate);
+        const int process = (int)strtol(entry->d_name, NULL, 10);
+        if (process > 0 && (!ancestor || descends_from(process, ancestor)))
+            status = mfl_views_add(views, process);
     }
     closedir(processes);
-    free(all.seen);
     return status;
+}
+
+void mfl_views_free(mfl_views *views) {
+    for (size_t i = 0; i < views->count; i++)
+        munmap((void *)views->list[i].board, mfl_board_bytes(views->list[i].size));
+    free(views->list);
+    *views = (mfl_views){0};
 }
