@@ -36,7 +36,8 @@ class _Watcher(MetaPathFinder):
             return None
         self._finding.add(name)
         try:
-            found = (finder.find_spec(name, path, target) for finder in sys.meta_path)
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            found = (finder.find_spec(name, path, target) for finder in finders)
             spec = next(filter(None, found), None)
         finally:
             self._finding.remove(name)
