@@ -168,7 +168,7 @@ def sdpa(problem: Problem, summing: bool) -> Side:
     shape, on_gpu = problem.shape, problem.q.is_cuda
     backend = SDPBackend.EFFICIENT_ATTENTION if on_gpu else SDPBackend.FLASH_ATTENTION
     pair = problem.pair_bias.to(problem.q.dtype).contiguous()
-    q, k, v = vectors = leaves(problem)
+    vectors = leaves(problem)
     has_gradient = on_gpu and problem.backward
 
     def add_biases() -> torch.Tensor:
