@@ -42,6 +42,19 @@ static void untidy(void) {
     printf("sum %d\n", sum_over(everyone, 1));
 }
 
+/* The last rank is still inside MPI, asking for news, while the others finalise it. */
+static void linger(void) {
+    mfl_mesh *mesh = make_mesh();
+    static int values[50000];
+    check(mfl_all_reduce(everyone_in(mesh), values, values, sizeof values / sizeof *values, MFL_I32,
+                         MFL_SUM, NULL));
+    for (int look = 0; look < 200 && is_last(mesh); look++) {
+        check(mfl_mesh_check(mesh));
+        usleep(1000);
+    }
+    mfl_mesh_destroy(mesh);
+}
+
 /* ---- Meshes on several threads ---- */
 
 enum { MESHES = 3, ROUNDS = 20, LARGE = 100000 };
@@ -139,9 +152,16 @@ static void give_up(void) {
 
 int main(int argc, char **argv) {
     static const play plays[] = {
-        {"sum", sum},           {"untidy", untidy},   {"threads", threads},
-        {"mismatch", mismatch}, {"stall", stall},     {"stall-untidily", stall_untidily},
-        {"die", die},           {"give-up", give_up}, {0},
+        {"sum", sum},
+        {"untidy", untidy},
+        {"linger", linger},
+        {"threads", threads},
+        {"mismatch", mismatch},
+        {"stall", stall},
+        {"stall-untidily", stall_untidily},
+        {"die", die},
+        {"give-up", give_up},
+        {0},
     };
     return perform(plays, argc, argv);
 }

@@ -1,9 +1,10 @@
 """Programs under mpirun: how they find their nodes, share MPI, and end."""
 
 import shutil
+import subprocess
 
 from command import BUILD, MESHFOLD
-from launcher import MPI, MPIRUN, PROGRAMS, LauncherTest, main, on_one_node, on_two_nodes
+from launcher import MPI, MPIRUN, NODES, PROGRAMS, LauncherTest, main, on_one_node, on_two_nodes
 
 PLAIN, HOST = PROGRAMS / "mpi_plain", PROGRAMS / f"mpi_host_{MPI}"
 
@@ -56,6 +57,11 @@ class WithoutMpiCalls(LauncherTest):
 
     def test_a_forked_child_and_a_mesh_that_is_left(self):
         self.assertEqual(self.lines(*on_two_nodes(2), PLAIN, "untidy"), ["sum 2"] * 2)
+
+    def test_a_rank_that_ends_late_over_tcp(self):
+        if subprocess.call([*map(str, NODES), "true"], timeout=60) == 77:
+            self.skipTest("nodes cannot be simulated here")
+        self.execute(*NODES, MPIRUN, "-n", 2, "-host", "node0:1,node1:1", PLAIN, "linger")
 
     def test_mismatch(self):
         said = self.ending(*on_two_nodes(3), PLAIN, "mismatch").stdout.splitlines()

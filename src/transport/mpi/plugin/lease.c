@@ -71,6 +71,8 @@ static mfl_status attach(MPI_Comm parent, int key, double timeout, duplicate **o
         status = MFL_MPI(MPI_Comm_set_attr, parent, key, *out);
     if (status != MFL_OK)
         mfl_session_note_failure();
+    else if (parent == MPI_COMM_WORLD)
+        mfl_session_set_world((*out)->communicator);
     MPI_Comm_set_errhandler(parent, own_handler);
     MPI_Errhandler_free(&own_handler);
     return status;

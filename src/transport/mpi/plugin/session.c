@@ -12,10 +12,11 @@
 static struct {
     pthread_mutex_t lock;
     bool begun, ended;
-    int level;   /* of thread support */
-    pid_t owner; /* the process that we initialised MPI in */
+    int level;      /* of thread support */
+    pid_t owner;    /* the process that we initialised MPI in */
+    MPI_Comm world; /* a private duplicate, if a mesh has made one */
     atomic_bool has_failed;
-} session = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} session = {.lock = PTHREAD_MUTEX_INITIALIZER, .world = MPI_COMM_NULL};
 
 mfl_status mfl_session_check(int code, const char *name) {
     if (code == MPI_SUCCESS)
@@ -30,7 +31,21 @@ void mfl_session_note_failure(void) {
     session.has_failed = true;
 }
 
+void mfl_session_set_world(MPI_Comm duplicate) {
+    session.world = duplicate;
+}
+
 /* ---- The end ---- */
+
+/* In older MPICH over UCX, a rank that has disconnected stops answering. MPI_Finalize then hangs
+ * on a peer that helped it disconnect from within an earlier call. So all leave MPI first. */
+static void fall_silent_together(void) {
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+    const struct timespec for_the_slowest = mfl_timespec(50 * MFL_MILLISECOND);
+    if (session.world != MPI_COMM_NULL && MPI_Barrier(session.world) == MPI_SUCCESS)
+        nanosleep(&for_the_slowest, NULL);
+#endif
+}
 
 /* MPI_Finalize starts by deleting the attributes of MPI_COMM_SELF, whoever has called it. */
 static int note_end(MPI_Comm self, int key, void *value, void *context) {
@@ -38,6 +53,7 @@ static int note_end(MPI_Comm self, int key, void *value, void *context) {
     pthread_mutex_lock(&session.lock);
     session.ended = true;
     pthread_mutex_unlock(&session.lock);
+    fall_silent_together();
     return MPI_SUCCESS;
 }
 

@@ -19,6 +19,9 @@ void mfl_session_leave(void);
 /* Within a turn: lets others have theirs for this long or, given 0, for a yield. */
 void mfl_session_pause(uint64_t nanoseconds);
 
+/* Within a turn: gives the session a private duplicate of MPI_COMM_WORLD, for its end. */
+void mfl_session_set_world(MPI_Comm duplicate);
+
 /* A peer may be stuck or gone, so the process is to exit without MPI_Finalize, which would wait. */
 void mfl_session_note_failure(void);
 
