@@ -49,15 +49,19 @@ run:
 test: $(if $(filter $(VENV)/%,$(TEST_PYTHON)),venv)
 	@scripts/packages build cuda-if-any run-cpu test
 	$(call build,$(BUILD),-DMESHFOLD_TESTS=ON $(PYTHON_FLAGS),all)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	MESHFOLD_TEST_MODELS=$(wildcard $(VENV)/models) \
+	    ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 	@sed -n 's/^skipped: /Skipped: /Ip' $(BUILD)/Testing/Temporary/LastTest.log | sort -u
 
 venv: $(VENV)/installed
 
-$(VENV)/installed: tests/requirements.txt
+# The models get a folder of their own, as one of them has packages named tests and scripts.
+$(VENV)/installed: tests/requirements.txt tests/torch/models.txt
 	@scripts/packages python
 	python3 -m venv $(VENV)
 	$(PIP_INSTALL) -r tests/requirements.txt
+	$(PIP_INSTALL) -r tests/torch/models.txt --no-deps --ignore-requires-python --upgrade \
+	    --target $(VENV)/models
 	touch $@
 
 install: all
