@@ -17,6 +17,7 @@ VENV = $(abspath $(BUILD))/venv
 TEST_PYTHON ?= $(if $(findstring MESHFOLD_SANITIZE,$(CMAKE_FLAGS)),,$(VENV)/bin/python)
 PYTHON_FLAGS = $(if $(TEST_PYTHON),-DMESHFOLD_PYTHON=ON -DPython3_EXECUTABLE=$(TEST_PYTHON) \
                    -DMESHFOLD_TEST_PYTHON=$(TEST_PYTHON),-DMESHFOLD_PYTHON=OFF)
+USES_VENV = $(filter $(VENV)/%,$(TEST_PYTHON))
 PIP_INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile
 
 MAKEFLAGS += --no-print-directory
@@ -46,10 +47,10 @@ run:
 	$(RUN_FOLDER)/meshfold run examples/mlp/program.mlir examples/mlp/in*.npy \
 	    -o $(RUN_FOLDER)/mlp --expect examples/mlp --device $(DEVICE)
 
-test: $(if $(filter $(VENV)/%,$(TEST_PYTHON)),venv)
+test: $(if $(USES_VENV),venv)
 	@scripts/packages build cuda-if-any run-cpu test
 	$(call build,$(BUILD),-DMESHFOLD_TESTS=ON $(PYTHON_FLAGS),all)
-	MESHFOLD_TEST_MODELS=$(wildcard $(VENV)/models) \
+	$(if $(USES_VENV),MESHFOLD_TEST_MODELS=$(VENV)/models) \
 	    ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 	@sed -n 's/^skipped: /Skipped: /Ip' $(BUILD)/Testing/Temporary/LastTest.log | sort -u
 
