@@ -98,7 +98,7 @@ mfl_status mfl_cross(mfl_hierarchy_link *link, const mfl_call *call, void *strea
         .rank = link->members->rank,
         .size = link->members->size,
         .widening = widening_of(call),
-        .cursor = {call->operands},
+        .cursor = {.operand = call->operands},
     };
     link->calls++;
     MFL_TRY(engine->begin(link, call, stream));

@@ -49,11 +49,11 @@ typedef struct scenario {
     bool mesh_memory;   /* as much room again from mfl_mesh_alloc */
     bool two_streams;   /* each rank also gets a second_stream */
     bool trap;
+    bool stubborn_network; /* between `nodes`: every send waits, and nothing can be cancelled */
     int max_blocks;
     mesh_origin origin;
     int ranks_per_process; /* on a platform of processes; default 1 */
     const char *nodes;     /* a letter for each rank's node, as in "aab", repeated as need be */
-    bool stubborn_network; /* between those: every send waits, and nothing can be cancelled */
     const char *variable;  /* an environment variable that holds `value` during the scenario */
     const char *value;
     const char *(*obstacle)(void); /* why the scenario cannot run here, or NULL if it can */

@@ -178,7 +178,7 @@ mfl_status mfl_shm_collective(void *state, const mfl_call *call, void *stream) {
         .negotiates = call->bytes >= MFL_DIRECT_BYTES || call->uneven,
         .payload_offset = sizeof(mfl_slot),
         .only_source = MFL_NOBODY,
-        .cursor = {call->operands},
+        .cursor = {.operand = call->operands},
     };
     const mfl_status status = run_algorithm(&exchange);
     if (exchange.streams)
