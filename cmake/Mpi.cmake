@@ -34,7 +34,7 @@ endfunction()
 
 function(find_mpi abi title macro given)
   set(wrappers mpicc.${abi} mpicc)
-  if(given)
+  if(given OR CMAKE_CROSSCOMPILING) # those on PATH are for this machine
     set(wrappers ${given})
   endif()
   foreach(wrapper IN LISTS wrappers)

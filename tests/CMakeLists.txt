@@ -37,7 +37,7 @@ function(meshfold_pytest name file)
 endfunction()
 
 foreach(folder support internal collective device attention attention_cpu architectures graph passes
-               cli mpi nccl nodes_gpu replay)
+               cli mpi nccl nodes_gpu replay stress)
   add_subdirectory(${folder})
 endforeach()
 
@@ -46,4 +46,13 @@ if(MESHFOLD_PYTHON AND NOT MESHFOLD_SANITIZE)
   set(MESHFOLD_TEST_PYTHON python3 CACHE STRING "The interpreter that runs the package's tests")
   add_subdirectory(python)
   add_subdirectory(torch)
+endif()
+
+# The models use nothing of the build, so one kind of build is enough.
+if(NOT MESHFOLD_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(models)
+endif()
+
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  add_subdirectory(emulation)
 endif()

@@ -3,7 +3,7 @@ meshfold_test(family INTERNAL SOURCES family.c)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(architectures_test name)
   add_test(NAME architectures_${name}
-           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+           COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(architectures_${name} PROPERTIES TIMEOUT 300
     ENVIRONMENT "CMAKE_COMMAND=${CMAKE_COMMAND};CMAKE_GENERATOR=${CMAKE_GENERATOR};${ARGN}")
 endfunction()

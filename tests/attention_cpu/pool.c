@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,6 +105,10 @@ static void works_on_both_sides_of_a_fork(void **state) {
     printf("skipped: sanitizers cannot start threads after forking a process that has some\n");
     skip();
 #endif
+    if (getenv("TEST_EMULATED")) {
+        printf("skipped: qemu-user cannot start threads after forking a process that has some\n");
+        skip();
+    }
     (void)call_the_roll();
     const pid_t child = fork();
     if (child == 0) {

@@ -25,7 +25,7 @@ set(environment MESHFOLD_BUILD=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMA
 
 # Each is a unittest module that uses the command as a user would; see command.py.
 function(command_test name)
-  add_test(NAME cli_${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  add_test(NAME cli_${name} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(cli_${name} PROPERTIES
     ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${ARGN}")
 endfunction()

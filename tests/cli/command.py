@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MESHFOLD_BUILD", ROOT / "build"))
-MESHFOLD = BUILD / "meshfold"
+MESHFOLD = Path(os.environ.get("MESHFOLD_COMMAND", BUILD / "meshfold"))
 OPERATIONS = (
     *("all-reduce", "reduce", "reduce-scatter", "all-gather", "broadcast"),
     *("all-to-all", "all-to-all-v", "all-to-all-hot", "permute", "send-recv", "barrier"),

@@ -8,6 +8,10 @@ from pathlib import Path
 
 from command import MESHFOLD, CommandTest, environment, info
 
+needs_subreaper = unittest.skipIf(
+    "TEST_EMULATED" in os.environ, "qemu-user refuses PR_SET_CHILD_SUBREAPER"
+)
+
 PRINT_PINNING = (
     'echo "$RANK $OMP_NUM_THREADS $(sed -n "s/Cpus_allowed:\t//p" /proc/self/status | tr -d ,)"'
 )
@@ -115,6 +119,7 @@ class Ending(CommandTest):
         self.assertIn("report", done.stdout)
         self.assertFalse(any(alive(word) for word in done.stdout.split() if word.isdigit()))
 
+    @needs_subreaper
     def test_signals_are_passed_on(self):
         for name in ("INT", "TERM", "HUP", "USR1"):
             number = getattr(signal, f"SIG{name}")
@@ -141,6 +146,7 @@ class Ending(CommandTest):
 
         return keyboard, take_terminal
 
+    @needs_subreaper
     def test_a_signal_to_the_job_blames_no_rank(self):
         for send in (os.kill, os.killpg):
             for script in (
@@ -175,10 +181,12 @@ class Ending(CommandTest):
         os.write(keyboard, b"\x03")
         self.assertEqual(launcher.communicate(timeout=20)[0], "caught\n" * 2)
 
+    @needs_subreaper
     def test_success_leaves_no_child_behind(self):
         children = self.launch(2, "sh", "-c", "setsid sleep 100 >/dev/null 2>&1 & echo $!")
         self.assertEqual([alive(child) for child in children], [False, False])
 
+    @needs_subreaper
     def test_nothing_outlives_sigkill(self):
         script = "setsid sleep 100 & echo $PPID $$ $!; wait"
         for victim in ("launcher", "its process group", "supervisor"):

@@ -11,7 +11,7 @@ endif()
 # Python modules that write programs, and use the command as those in ../cli do.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(passes_test name module device)
-  add_test(NAME passes_${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${module})
+  add_test(NAME passes_${name} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${module})
   set(environment MESHFOLD_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
                   PYTHONDONTWRITEBYTECODE=1 TEST_DEVICE=${device})
   set_tests_properties(passes_${name} PROPERTIES
