@@ -3,6 +3,7 @@
 #include "support/network.h"
 
 #include "support/team.h"
+#include "support/values.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +49,7 @@ typedef struct endpoint {
     station *stations;
     int mesh;
     bool has_failed;
+    uint64_t receives;
     transfer transfers[TRANSFERS];
     uint16_t counts[][TAGS][2]; /* of transfers so far, by peer, tag and whether they are sends */
 } endpoint;
@@ -140,7 +142,10 @@ static mfl_status start_send(void *state, const void *data, size_t bytes, int pe
 
 static mfl_status start_receive(void *state, void *data, size_t bytes, int peer, int tag,
                                 void **out) {
-    *out = begin(state, (transfer){0, data, bytes, peer, -1, false}, tag);
+    endpoint *end = state;
+    if (end->self->plan->halting_network && mix(end->self->index, end->receives++) % 16 == 0)
+        sleep_seconds(0.001);
+    *out = begin(end, (transfer){0, data, bytes, peer, -1, false}, tag);
     if (*out)
         memset(data, POISON, bytes);
     return *out ? MFL_OK : MFL_INVALID;

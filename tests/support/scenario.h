@@ -50,6 +50,7 @@ typedef struct scenario {
     bool two_streams;   /* each rank also gets a second_stream */
     bool trap;
     bool stubborn_network; /* between `nodes`: every send waits, and nothing can be cancelled */
+    bool halting_network;  /* now and then a rank falls behind as it starts a receive */
     int max_blocks;
     mesh_origin origin;
     int ranks_per_process; /* on a platform of processes; default 1 */
