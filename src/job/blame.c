@@ -79,7 +79,7 @@ static mfl_status fail_cycle(mfl_scene *scene, const mfl_chain *chain, uint64_t 
 
 mfl_status mfl_fail_timeout_traced(mfl_scene *scene, int waiter, const mfl_notice *wait,
                                    uint64_t timeout, mfl_witness *witness, void *context) {
-    mfl_chain chain;
+    mfl_chain chain = {0};
     mfl_chain_follow(waiter, wait, witness, context, &chain);
     if (chain.is_cycle && chain.links > 1)
         return fail_cycle(scene, &chain, timeout);

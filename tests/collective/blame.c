@@ -91,6 +91,7 @@ typedef struct duo {
 
 static duo duo_of(rank *self, int first, int second, double timeout) {
     duo made = {0};
+    rank_meet(self);
     if (self->index == first || self->index == second) {
         char job[128];
         snprintf(job, sizeof job, "%s-%d-%d", self->job, first, second);

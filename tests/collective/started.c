@@ -65,8 +65,9 @@ static void arrays_are_copied(rank *self) {
                 mfl_make_operand(src + 1, moved + 1, 2, MFL_I32)},
                {sizeof given.uneven, src, packed, MFL_I32, .src_capacity = 3, .dst_capacity = 4,
                 .send_counts = given.growing, .packed_counts = arrived}};
-    mfl_request *requests[4];
-    for (size_t i = 0; i < COUNT_OF(requests); i++)
+    enum { CALLS = 4 };
+    mfl_request *requests[CALLS];
+    for (int i = 0; i < CALLS; i++)
         requests[i] = new_request(self);
     if (own == 1)
         rank_meet(self);
@@ -79,7 +80,7 @@ static void arrays_are_copied(rank *self) {
     explicit_bzero(&given, sizeof given);
     if (own == 0)
         rank_meet(self);
-    for (size_t i = 0; i < COUNT_OF(requests); i++)
+    for (int i = 0; i < CALLS; i++)
         finish_and_destroy(self, requests[i]);
 
     static const int wanted_packed[2][4] = {{1, 11, 0, 0}, {2, 3, 12, 13}};

@@ -1,1 +1,2 @@
 meshfold_test(kernels INTERNAL SOURCES kernels.c)
+meshfold_test(backlog INTERNAL SOURCES backlog.c)
