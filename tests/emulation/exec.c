@@ -7,6 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifndef EMULATOR /* its words, as strings */
+#define EMULATOR "qemu-aarch64"
+#endif
+
 enum { MOST_WORDS = 4096 };
 
 int execute_emulated(const char *program, char *const *arguments);
@@ -24,7 +28,7 @@ static bool is_foreign(const char *program) {
 int execute_emulated(const char *program, char *const *arguments) {
     if (!is_foreign(program))
         return execvpe(program, arguments, environ);
-    char *words[MOST_WORDS] = {EMULATOR}; /* CMake supplies its words */
+    char *words[MOST_WORDS] = {EMULATOR};
     int count = 0;
     while (words[count])
         count++;

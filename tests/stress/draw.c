@@ -89,5 +89,5 @@ int draw_members(dice *luck, int ranks, int *members) {
         members[i] = members[place];
         members[place] = i;
     }
-    return 2 + roll(luck, ranks - 1);
+    return ranks < 2 ? ranks : 2 + roll(luck, ranks - 1);
 }
