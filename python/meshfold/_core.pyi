@@ -232,6 +232,7 @@ class Draft:
 
 def parse_program(text: bytes, passes: str | None, /) -> Program: ...
 def compile_program(program: Program, mesh: Mesh, stream: int | None, /) -> Executable: ...
+
 # ---- Attention ----
 
 # (address, dtype, strides)
