@@ -8,5 +8,5 @@ if(MESHFOLD_HAS_CUDA)
     cuda/messages.c cuda/order.c cuda/port.c
     cuda/kernels/messages.cu cuda/kernels/packets.cu cuda/kernels/pipe_copy.cu
     cuda/kernels/pipe_reduce.cu cuda/kernels/prepare.cu cuda/kernels/uneven.cu
-    nccl/communicator.c nccl/library.c)
+    nccl/callbacks.c nccl/communicator.c nccl/library.c)
 endif()

@@ -12,7 +12,7 @@ static mfl_writer *writer_of(const mfl_hierarchy_link *link) {
 }
 
 static void add_bare_step(const mfl_hierarchy_link *link, mfl_step_kind kind) {
-    const mfl_step step = {.kind = kind};
+    const mfl_step step = {.kind = (uint16_t)kind};
     mfl_writer_add(writer_of(link), &step, sizeof step, NULL, 0, 0);
 }
 
@@ -114,7 +114,7 @@ static mfl_status compare(const mfl_hierarchy_link *link, mfl_step_kind kind,
     mfl_statement list[MFL_MAX_RANKS];
     for (int i = 0; i < stated->count; i++)
         list[i] = (mfl_statement){stated->places[i], link->members->ranks[stated->ranks[i]]};
-    const mfl_compare_step step = {{.kind = kind, .count = stated->count},
+    const mfl_compare_step step = {{.kind = (uint16_t)kind, .count = stated->count},
                                    writer->script.scene.signature};
     mfl_writer_add(writer, &step.head, sizeof step, list, stated->count * sizeof list[0], 0);
     return MFL_OK;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/thread.h"
+#include "transport/nccl/callbacks.h"
 #include "transport/nccl/library.h"
 
 /* NCCL takes seconds to load its kernels, which a short timeout is not meant for. */
@@ -23,11 +24,13 @@ struct mfl_communicator {
     int gpu, max_blocks;
 
     mfl_nccl_handle *handle;
-    mfl_verdict outcome;       /* of connecting; published by `phase` */
-    _Atomic phase phase;       /* the keeper's */
-    _Atomic wish wish;         /* the user's */
-    sem_t wished;              /* posted when that changes */
-    pthread_mutex_t launching; /* keeps the handle alive */
+    mfl_leash leash;
+    mfl_verdict outcome; /* of connecting; published by `phase` */
+    _Atomic phase phase; /* the keeper's */
+    _Atomic wish wish;   /* the user's */
+    _Atomic bool retired;
+    sem_t wished;              /* posted when either changes */
+    pthread_mutex_t launching; /* if NCCL does not block, asking for errors ends a launch */
     _Atomic int owners;        /* the user and the keeper */
 };
 
@@ -121,14 +124,15 @@ static mfl_status connect_peers(mfl_communicator *self, cudaStream_t *stream) {
     return greet_peers(self, *stream, doing);
 }
 
-/* A launch may be blocked behind the very kernels that are to be stopped. Within a group NCCL stops
- * them at once, but frees nothing until the group ends, by when that launch has returned. */
+/* Within a group, an abort stops NCCL's kernels at once but frees nothing until the group ends.
+ * That is left until the user has done, who may still be in a launch or replaying a graph. */
 static void abort_handle(mfl_communicator *self) {
+    self->leash.halted = true;
     (void)self->nccl->group_start();
     (void)self->nccl->abort(self->handle);
     self->phase = HALTED;
-    pthread_mutex_lock(&self->launching);
-    pthread_mutex_unlock(&self->launching);
+    while (!self->retired)
+        sem_wait(&self->wished);
     (void)self->nccl->group_end();
 }
 
@@ -232,13 +236,18 @@ mfl_status mfl_communicator_open(const mfl_members *members, const mfl_port_sett
 
 mfl_status mfl_communicator_launch(mfl_communicator *self, const mfl_nccl_transfer *transfers,
                                    size_t count, cudaStream_t stream) {
+    mfl_capture capture;
+    MFL_TRY(mfl_capture_find(stream, &capture));
+    const bool captured = capture.status == cudaStreamCaptureStatusActive && capture.tip_count == 1;
+    cudaGraphNode_t before = captured ? capture.tips[0] : NULL;
     pthread_mutex_lock(&self->launching);
     const mfl_status status =
         self->wish == KEEP
             ? mfl_nccl_check(launch(self, transfers, count, stream), "sending between nodes")
             : mfl_fail(MFL_ABORTED, "NCCL has been halted");
     pthread_mutex_unlock(&self->launching);
-    return status;
+    return status == MFL_OK && captured ? mfl_leash_callbacks(&self->leash, stream, before)
+                                        : status;
 }
 
 mfl_status mfl_communicator_check(mfl_communicator *self, const char *doing) {
@@ -256,6 +265,8 @@ bool mfl_communicator_halt(mfl_communicator *self) {
 
 void mfl_communicator_retire(mfl_communicator *self) {
     ask_for(self, DESTROY);
+    self->retired = true;
+    sem_post(&self->wished);
 }
 
 void mfl_communicator_close(mfl_communicator *self, uint64_t deadline) {

@@ -24,22 +24,22 @@ typedef struct mfl_nccl_transfer {
 mfl_status mfl_communicator_open(const mfl_members *members, const mfl_port_settings *settings,
                                  mfl_communicator **out);
 
-/* Queues transfers that run at once. Their kernel has no deadline. One thread at a time. */
-mfl_status mfl_communicator_launch(mfl_communicator *communicator,
-                                   const mfl_nccl_transfer *transfers, size_t count,
-                                   cudaStream_t stream);
+/* Queues transfers that run at once. Their kernel has no deadline. One thread at a time, and in a
+ * capture right after a kernel of its own. */
+mfl_status mfl_communicator_launch(mfl_communicator *self, const mfl_nccl_transfer *transfers,
+                                   size_t count, cudaStream_t stream);
 
 /* What the network has reported, unless a launch is under way. Not after a halt or a retirement. */
-mfl_status mfl_communicator_check(mfl_communicator *communicator, const char *doing);
+mfl_status mfl_communicator_check(mfl_communicator *self, const char *doing);
 
 /* Makes its kernels give up, queued and captured ones too, and stops its traffic. It does not wait,
  * but tells whether that has happened yet. It may run beside a launch. */
-bool mfl_communicator_halt(mfl_communicator *communicator);
+bool mfl_communicator_halt(mfl_communicator *self);
 
 /* Begins to end it. Unless it has been halted, what has been sent still gets out. */
-void mfl_communicator_retire(mfl_communicator *communicator);
+void mfl_communicator_retire(mfl_communicator *self);
 
-/* After that or a halt. Waits for the end until `deadline` at most. */
-void mfl_communicator_close(mfl_communicator *communicator, uint64_t deadline);
+/* After that. Waits for the end until `deadline` at most. */
+void mfl_communicator_close(mfl_communicator *self, uint64_t deadline);
 
 #endif
