@@ -1,7 +1,7 @@
 import sys
 import unittest
 
-from command import BUILD, MESHFOLD, OPERATIONS, CommandTest, info
+from command import BUILD, MESHFOLD, OPERATIONS, ROOT, CommandTest, info
 
 
 class OnGpu(CommandTest):
@@ -20,6 +20,12 @@ class OnGpu(CommandTest):
     def test_bench_under_a_launcher(self):
         words = ["all-reduce", "--device", "cuda", "--max-bytes", "8"]
         self.assertEqual(self.bench(*words, prefix=("launch", "-n", 2, MESHFOLD))["ranks"], 2)
+
+    def test_run_under_a_launcher(self):
+        sample = ROOT / "tests/programs/convolutional_step_2"
+        words = [sample / "program.mlir", *sorted(sample.glob("in*.npy")), "--expect", sample]
+        lines = self.launch(2, MESHFOLD, "run", *words, "--device=cuda")
+        self.assertEqual(sum("2, as processes on GPUs" in line for line in lines), 1, lines)
 
     def test_example(self):
         lines = self.launch(2, BUILD / "examples/cuda_all_reduce")

@@ -32,6 +32,17 @@ static void sum(void) {
     mfl_mesh_destroy(mesh);
 }
 
+/* More than one duplicate of the communicator has tags for. */
+static void many(void) {
+    int total = 0;
+    for (int i = 0; i < 1030; i++) {
+        mfl_mesh *mesh = make_mesh();
+        total += i < 1020 ? 0 : sum_over(everyone_in(mesh), 1);
+        mfl_mesh_destroy(mesh);
+    }
+    printf("total %d\n", total);
+}
+
 /* Neither a forked child's exit nor a mesh that is never destroyed spoils the end. */
 static void untidy(void) {
     mfl_group *everyone = everyone_in(make_mesh());
@@ -154,6 +165,7 @@ int main(int argc, char **argv) {
     static const play plays[] = {
         {"sum", sum},
         {"untidy", untidy},
+        {"many", many},
         {"linger", linger},
         {"threads", threads},
         {"mismatch", mismatch},

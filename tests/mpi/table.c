@@ -16,9 +16,10 @@ enum { MOST_SCENARIOS = 256 };
 
 static int own_rank, world_size;
 
-static void give_up(const char *doing) {
+static _Noreturn void give_up(const char *doing) {
     perror(doing);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    _exit(EXIT_FAILURE);
 }
 
 static team *share_team(void) {
@@ -68,10 +69,12 @@ int main(int argc, char **argv) {
         give_up("/dev/null");
 
     const scenario *const tables[] = {conformance_scenarios, arithmetic_scenarios, uneven_scenarios,
-                                      order_scenarios, mismatch_scenarios};
-    static scenario fitting[MOST_SCENARIOS + 1];
+                                      order_scenarios,       mismatch_scenarios,   NULL};
+    scenario *fitting = calloc(MOST_SCENARIOS + 1, sizeof *fitting);
+    if (!fitting)
+        give_up("listing the scenarios");
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
+    for (size_t i = 0; tables[i]; i++)
         for (const scenario *plan = tables[i]; plan->name && count < MOST_SCENARIOS; plan++)
             if (plan->size == world_size && !plan->nodes) /* the others bring their own network */
                 fitting[count++] = *plan;
@@ -79,6 +82,7 @@ int main(int argc, char **argv) {
     team_run_as_launched = run_own_rank;
     const int status =
         run_scenarios(CPU_PROCESSES, (const scenario *const[]){fitting, NULL}, argc, argv);
+    free(fitting);
     MPI_Finalize();
     return status;
 }

@@ -55,6 +55,9 @@ class WithoutMpiCalls(LauncherTest):
     def test_meshes_on_several_threads(self):
         self.assertEqual(self.lines(*on_two_nodes(3), PLAIN, "threads"), ["0 wrong"] * 3)
 
+    def test_a_thousand_meshes(self):
+        self.assertEqual(self.lines(*on_two_nodes(2), PLAIN, "many"), ["total 20"] * 2)
+
     def test_a_forked_child_and_a_mesh_that_is_left(self):
         self.assertEqual(self.lines(*on_two_nodes(2), PLAIN, "untidy"), ["sum 2"] * 2)
 

@@ -136,6 +136,6 @@ mfl_status mfl_mpi_communicator(const char *abi, uintptr_t communicator, mfl_net
     const mfl_mpi_plugin *plugin;
     MFL_TRY(load(mpi, &plugin));
     *out = plugin->network;
-    out->context = (void *)communicator;
+    out->context = (void *)communicator; /* NOLINT(performance-no-int-to-ptr) */
     return MFL_OK;
 }

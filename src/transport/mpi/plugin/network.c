@@ -12,7 +12,7 @@ typedef struct link {
 } link;
 
 /* Handles are pointers in Open MPI and integers in MPICH. */
-#define HANDLE(type, pointer) ((type)(uintptr_t)(pointer))
+#define HANDLE(type, value) ((type)(uintptr_t)(value)) /* NOLINT(performance-no-int-to-ptr) */
 
 /* ---- Opening and closing ---- */
 
@@ -79,7 +79,7 @@ static mfl_status start_send(void *state, const void *data, size_t bytes, int pe
     const mfl_status status = MFL_MPI(MPI_Isend, data, (int)bytes, MPI_BYTE, peer,
                                       lease->first_tag + tag, lease->communicator, &request);
     mfl_session_leave();
-    *transfer = HANDLE(void *, request);
+    *transfer = HANDLE(void *, request); /* NOLINT(*MPI-Checker): `test` ends it */
     return status;
 }
 
@@ -91,7 +91,7 @@ static mfl_status start_receive(void *state, void *data, size_t bytes, int peer,
     const mfl_status status = MFL_MPI(MPI_Irecv, data, (int)bytes, MPI_BYTE, peer,
                                       lease->first_tag + tag, lease->communicator, &request);
     mfl_session_leave();
-    *transfer = HANDLE(void *, request);
+    *transfer = HANDLE(void *, request); /* NOLINT(*MPI-Checker): `test` ends it */
     return status;
 }
 
