@@ -46,7 +46,7 @@ class Usage(CommandTest):
 
     def test_every_subcommand_has_help(self):
         names = re.findall(r"^  (\w+)", self.meshfold("--help").stdout, re.MULTILINE)
-        self.assertEqual(names, ["launch", "run", "explain", "bench", "info"])
+        self.assertEqual(names, ["launch", "run", "explain", "bench", "status", "info"])
         for name in names:
             self.assertIn(f"meshfold {name}", self.meshfold(name, "--help").stdout)
 
