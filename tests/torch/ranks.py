@@ -17,6 +17,7 @@ import torch
 import torch.distributed as dist
 
 TIMEOUT = timedelta(seconds=float(os.environ.get("MESHFOLD_TIMEOUT", 120)))
+LOOPBACK = {"NCCL_SOCKET_IFNAME": "lo", "NCCL_NET": "Socket", "NCCL_RAS_ENABLE": "0"}
 PRELOADED = ["meshfold.torch", "pytest", "torch._dynamo", "torch.distributed.fsdp"]
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.device_count(), reason="there is no GPU")
@@ -38,7 +39,8 @@ class Team:
             ours, theirs = context.Pipe()
             environment = {"RANK": str(rank), "WORLD_SIZE": str(size), "GLOO_SOCKET_IFNAME": "lo"}
             environment |= {"STORE": f"file://{self.folder.name}/store"}
-            environment |= {"GROUP_RANK": nodes[rank]} if nodes else {}
+            if nodes:  # NCCL lets only ranks of different hosts share a GPU
+                environment |= {"GROUP_RANK": nodes[rank], "NCCL_HOSTID": f"rank{rank}", **LOOPBACK}
             process = context.Process(target=serve, args=(theirs, environment, backend, device))
             process.start()
             theirs.close()

@@ -146,11 +146,12 @@ def trap(cause):
     dist.barrier(group)
     if rank == 0 or cause == "mismatch":
         with pytest.raises(RuntimeError):
-            dist.all_reduce(tensor[rank:], group=group)
+            dist.all_reduce(tensor[rank:], group=group, async_op=cause == "mismatch")
             torch.cuda.synchronize()
     deadline = time.monotonic() + ranks.TIMEOUT.total_seconds()
     while not logged and time.monotonic() < deadline:
         time.sleep(0.01)
+    group.shutdown()  # which frees the failed call's tensors
     return "".join(logged)
 
 

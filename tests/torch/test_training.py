@@ -109,6 +109,12 @@ def test_losses_are_gloos(on_ranks, device, parallelize):
     on_ranks(4, train_on_both, device, parallelize)
 
 
+@pytest.mark.parametrize("parallelize", [ddp, fsdp_and_tensor_parallel])
+@pytest.mark.parametrize("device", DEVICES)
+def test_losses_are_gloos_on_two_nodes(on_ranks, device, parallelize):
+    on_ranks(4, train_on_both, device, parallelize, nodes="0011")
+
+
 def redistribute(device):
     mesh = init_device_mesh(device, (4,))
     whole = torch.arange(70.0, device=device).view(7, 10)

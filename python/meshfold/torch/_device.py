@@ -1,5 +1,6 @@
 """The lane for CUDA tensors."""
 
+import contextlib
 import time
 from datetime import timedelta
 
@@ -23,18 +24,20 @@ def forbid_capture(what: str) -> None:
 class DeviceWork(Work):
     """Waiting holds up the current stream, and the host only if there is a timeout."""
 
-    def __init__(self, lane: "DeviceLane", call: Call) -> None:
+    def __init__(self, lane: "DeviceLane", call: Call, origin: torch.cuda.Stream) -> None:
         super().__init__(call.results)
         self.lane = lane
-        self.call: Call | None = call  # until it is concluded
+        self.call = call
+        self.origin = origin  # the stream that the call was made on
         self.ended = lane.stream.record_event()
+        lane.keep(self)
 
     def conclude(self) -> None:
-        call, self.call = self.call, None
-        if call and call.epilogue:
+        if self.call.epilogue:
             with torch.cuda.stream(self.lane.stream):
-                call.conclude()
+                self.call.conclude()
                 self.ended.record()
+            self.lane.keep(self)
 
     def wait(self, timeout: timedelta | None = None) -> bool:
         self.conclude()
@@ -45,13 +48,17 @@ class DeviceWork(Work):
                     raise out_of_time(timeout)
                 time.sleep(_POLL_SECONDS)
         self.lane.check()
-        torch.cuda.current_stream(self.lane.device).wait_event(self.ended)
+        stream = torch.cuda.current_stream(self.lane.device)
+        stream.wait_event(self.ended)
+        if stream == self.origin:  # from here on it is as if the call had run on that stream
+            self.lane.pending.pop(self, None)
+            self.call.buffers.clear()
         return True
 
     def is_completed(self) -> bool:
         if self.ended.query():
             self.conclude()
-        return self.call is None and self.ended.query()
+        return not self.call.epilogue and self.ended.query()
 
     def get_future(self) -> Future:
         self.conclude()
@@ -68,24 +75,45 @@ class DeviceLane(Lane):
         super().__init__(roster, device, cuda=True, gpu=device.index, trap=True, max_blocks=blocks)
         # Peers wait for these kernels, so they should not queue behind the caller's.
         self.stream = torch.cuda.Stream(device, priority=-1)
+        # Calls whose tensors the allocator must not hand out again yet, oldest first.
+        self.pending: dict[DeviceWork, None] = {}
         _watchdog.watch(self)
 
     def current_stream(self) -> int:
         return torch._C._cuda_getCurrentRawStream(self.device.index)
 
     def start(self, call: Call) -> DeviceWork:
-        work = self.launch(call, torch.cuda.current_stream(self.device).record_event())
+        origin = torch.cuda.current_stream(self.device)
+        work = self.launch(call, origin, origin.record_event())
         work.conclude()
         return work
 
-    def launch(self, call: Call, ready: torch.cuda.Event) -> DeviceWork:
+    def launch(self, call: Call, origin: torch.cuda.Stream, ready: torch.cuda.Event) -> DeviceWork:
         """Queues the steps behind `ready`. The rest is left for when the work is waited for."""
         self.stream.wait_event(ready)
-        for tensor in call.buffers:
-            tensor.record_stream(self.stream)
-        for step in call.steps:
-            self.issue(step, self.stream.cuda_stream)
-        return DeviceWork(self, call)
+        try:
+            for step in call.steps:
+                self.issue(step, self.stream.cuda_stream)
+        except InvalidError:
+            DeviceWork(self, call, origin)  # keeps the tensors of the steps before the bad one
+            raise
+        return DeviceWork(self, call, origin)
+
+    def keep(self, work: DeviceWork) -> None:
+        """Keeps a call's tensors from being reused, and lets go of those of calls that have ended.
+
+        record_stream would do, but after a trap, freeing such a tensor aborts the process. It is
+        the way under capture, where events cannot be asked.
+        """
+        if torch.cuda.is_current_stream_capturing():
+            for tensor in (*work.call.buffers, *work.results):
+                tensor.record_stream(self.stream)
+            return
+        for earlier in list(self.pending):
+            if not earlier.ended.query():
+                break
+            self.pending.pop(earlier, None)
+        self.pending[work] = None
 
     def check(self) -> None:
         try:
@@ -101,3 +129,6 @@ class DeviceLane(Lane):
     def close(self) -> None:
         _watchdog.forget(self)
         super().close()
+        with contextlib.suppress(RuntimeError):  # after a trap, nothing runs any more
+            self.stream.synchronize()  # it may still be copying results into place
+        self.pending.clear()

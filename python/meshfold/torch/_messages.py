@@ -81,7 +81,7 @@ class Channel:
         self._roster = roster.part(f"{sender}>{receiver}", (sender, receiver))
         self._device = device
         self._failure: Exception | None = None
-        self._backlog: list[tuple[Call, torch.cuda.Event, Deferred]] = []
+        self._backlog: list[tuple[Call, torch.cuda.Stream, torch.cuda.Event, Deferred]] = []
         self._lock = threading.Lock()
         self._opener = threading.Thread(target=self._open, name="meshfold channel", daemon=True)
         self._opener.start()
@@ -91,14 +91,15 @@ class Channel:
         call = Call(self._device, rank, 2)
         direction = _core.SEND if rank == 0 else _core.RECV
         call.add(_send_recv, [_transfer(call, tensor, 1 - rank, direction)])
-        ready = torch.cuda.current_stream(self._device).record_event()
+        origin = torch.cuda.current_stream(self._device)
+        ready = origin.record_event()
         with self._lock:
             if self._failure:
                 raise self._failure
             if self.lane:
-                return self.lane.launch(call, ready)
+                return self.lane.launch(call, origin, ready)
             work = Deferred()
-            self._backlog.append((call, ready, work))
+            self._backlog.append((call, origin, ready, work))
             return work
 
     def close(self) -> None:
@@ -113,13 +114,13 @@ class Channel:
             with self._lock:
                 self.lane = lane
                 while self._backlog:
-                    call, ready, work = self._backlog[0]
-                    work.started.set_result([lane.launch(call, ready)])
+                    call, origin, ready, work = self._backlog[0]
+                    work.started.set_result([lane.launch(call, origin, ready)])
                     del self._backlog[0]
         except Exception as error:
             with self._lock:
                 self._failure = error
-                for _, _, work in self._backlog:
+                for *_, work in self._backlog:
                     work.started.set_exception(error)
                 self._backlog.clear()
 
