@@ -33,7 +33,8 @@ typedef struct mfl_endpoint {
  * Threads:   a mesh calls from any thread, its own too, but one callback at a time. Callbacks must
  *            not call Meshfold.
  * Errors:    any status but MFL_OK, where the transfer is needed, fails the mesh. The peer counts
- *            as lost, unless the status is MFL_INVALID or MFL_UNSUPPORTED. */
+ *            as lost, unless the status is MFL_INVALID or MFL_UNSUPPORTED. The latter also
+ *            turns away a thread that the network cannot serve; another may then test again. */
 typedef struct mfl_network {
     size_t struct_size; /* sizeof(mfl_network) */
     void *context;

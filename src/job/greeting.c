@@ -11,7 +11,7 @@
 #define DOING "mfl_mesh_create"
 
 static mfl_status greet_all(mfl_job *job, const char *terms) {
-    mfl_parcel **inboxes = job->remote->inboxes;
+    mfl_pouch **inboxes = job->remote->inboxes;
     for (int rank = 0; rank < job->size; rank++)
         if (!(inboxes[rank] = calloc(1, sizeof **inboxes)))
             return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
@@ -87,7 +87,7 @@ static mfl_status vet_arrivals(const mfl_job *job, mfl_status status) {
 }
 
 static void number_nodes(mfl_job *job, uint64_t *nonce) {
-    mfl_parcel *const *inboxes = job->remote->inboxes;
+    mfl_pouch *const *inboxes = job->remote->inboxes;
     for (int rank = 0, count = 0; rank < job->size; rank++) {
         int lowest = 0;
         while (inboxes[lowest]->packet.greeting.node != inboxes[rank]->packet.greeting.node)

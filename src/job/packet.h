@@ -18,17 +18,17 @@ typedef struct mfl_packet {
     };
 } mfl_packet;
 
-typedef struct mfl_parcel {
-    struct mfl_parcel *next;
+typedef struct mfl_pouch {
+    struct mfl_pouch *next;
     mfl_flight flight;
     mfl_packet packet;
-} mfl_parcel;
+} mfl_pouch;
 
 typedef struct mfl_remote {
     pthread_mutex_t lock;
-    mfl_parcel *inboxes[MFL_MAX_RANKS]; /* NULL for ranks that are not listened to */
-    mfl_parcel *leaving;
-    mfl_parcel *arrived; /* letters that have not been asked for, oldest first */
+    mfl_pouch *inboxes[MFL_MAX_RANKS]; /* NULL for ranks that are not listened to */
+    mfl_pouch *leaving;
+    mfl_pouch *arrived; /* letters that have not been asked for, oldest first */
     bool has_told;
 } mfl_remote;
 
@@ -36,7 +36,7 @@ typedef struct mfl_remote {
 mfl_status mfl_packet_send(mfl_job *job, int to, const mfl_packet *packet);
 void mfl_packet_expect(mfl_job *job, int from);
 
-/* Frees the parcels that have left. Returns the flight of one to `to` that has not, or NULL. */
+/* Frees the pouches that have left. Returns the flight of one to `to` that has not, or NULL. */
 const mfl_flight *mfl_packet_still_leaving(mfl_job *job, int to);
 
 #endif

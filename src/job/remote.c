@@ -13,50 +13,54 @@
 #define SHORTEST_SPELL (5 * MFL_REVIEW_INTERVAL)
 #define LONGEST_SPELL (500 * MFL_MILLISECOND)
 
-/* Parcels that a network would not let go of. They last as long as the process does. */
-static _Atomic(mfl_parcel *) orphans;
+/* Pouches that a network would not let go of. They last as long as the process does. */
+static _Atomic(mfl_pouch *) orphans;
 
-static void discard(mfl_job *job, mfl_parcel *parcel) {
-    if (mfl_uplink_abandon(job->uplink, &parcel->flight))
-        free(parcel);
+static void discard(mfl_job *job, mfl_pouch *pouch) {
+    if (mfl_uplink_abandon(job->uplink, &pouch->flight))
+        free(pouch);
     else
-        parcel->next = atomic_exchange(&orphans, parcel);
+        pouch->next = atomic_exchange(&orphans, pouch);
 }
 
-static void discard_all(mfl_job *job, mfl_parcel *parcel) {
-    for (mfl_parcel *next; parcel; parcel = next) {
-        next = parcel->next;
-        discard(job, parcel);
+static void discard_all(mfl_job *job, mfl_pouch *pouch) {
+    for (mfl_pouch *next; pouch; pouch = next) {
+        next = pouch->next;
+        discard(job, pouch);
     }
 }
 
+static void dispatch(mfl_job *job, mfl_pouch *pouch, int to) {
+    pouch->flight =
+        mfl_uplink_send(job->uplink, &pouch->packet, sizeof pouch->packet, to, MFL_REMOTE_TAG);
+}
+
 mfl_status mfl_packet_send(mfl_job *job, int to, const mfl_packet *packet) {
-    mfl_parcel *parcel = malloc(sizeof *parcel);
-    if (!parcel)
+    mfl_pouch *pouch = malloc(sizeof *pouch);
+    if (!pouch)
         return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
-    *parcel = (mfl_parcel){.next = job->remote->leaving, .packet = *packet};
-    parcel->flight =
-        mfl_uplink_send(job->uplink, &parcel->packet, sizeof parcel->packet, to, MFL_REMOTE_TAG);
-    job->remote->leaving = parcel;
+    *pouch = (mfl_pouch){.next = job->remote->leaving, .packet = *packet};
+    dispatch(job, pouch, to);
+    job->remote->leaving = pouch;
     return MFL_OK;
 }
 
 void mfl_packet_expect(mfl_job *job, int from) {
-    mfl_parcel *inbox = job->remote->inboxes[from];
+    mfl_pouch *inbox = job->remote->inboxes[from];
     inbox->flight =
         mfl_uplink_receive(job->uplink, &inbox->packet, sizeof inbox->packet, from, MFL_REMOTE_TAG);
 }
 
 const mfl_flight *mfl_packet_still_leaving(mfl_job *job, int to) {
     const mfl_flight *found = NULL;
-    for (mfl_parcel **link = &job->remote->leaving; *link;) {
-        mfl_parcel *parcel = *link;
-        if (parcel->flight.peer == to && mfl_uplink_test(job->uplink, &parcel->flight)) {
-            *link = parcel->next;
-            free(parcel);
+    for (mfl_pouch **link = &job->remote->leaving; *link;) {
+        mfl_pouch *pouch = *link;
+        if (pouch->flight.peer == to && mfl_uplink_test(job->uplink, &pouch->flight)) {
+            *link = pouch->next;
+            free(pouch);
         } else {
-            found = parcel->flight.peer == to ? &parcel->flight : found;
-            link = &parcel->next;
+            found = pouch->flight.peer == to ? &pouch->flight : found;
+            link = &pouch->next;
         }
     }
     return found;
@@ -64,8 +68,8 @@ const mfl_flight *mfl_packet_still_leaving(mfl_job *job, int to) {
 
 static bool is_flushed(mfl_job *job) {
     bool flushed = true;
-    for (mfl_parcel *parcel = job->remote->leaving; parcel; parcel = parcel->next)
-        flushed &= mfl_uplink_test(job->uplink, &parcel->flight) || parcel->flight.broken;
+    for (mfl_pouch *pouch = job->remote->leaving; pouch; pouch = pouch->next)
+        flushed &= mfl_uplink_test(job->uplink, &pouch->flight) || pouch->flight.broken;
     return flushed;
 }
 
@@ -73,6 +77,10 @@ void mfl_remote_close(mfl_job *job) {
     mfl_remote *remote = job->remote;
     if (!remote)
         return;
+    /* The mesh may have failed on a thread that the network does not serve. */
+    for (mfl_pouch *pouch = remote->leaving; pouch; pouch = pouch->next)
+        if (pouch->packet.status != MFL_OK && pouch->flight.broken && !pouch->flight.pending)
+            dispatch(job, pouch, pouch->flight.peer);
     const uint64_t closing_time = mfl_now() + LINGER_TIME;
     while (!is_flushed(job) && mfl_now() < closing_time)
         mfl_socket_poll(-1, MFL_MILLISECOND);
@@ -87,15 +95,15 @@ void mfl_remote_close(mfl_job *job) {
 /* Files the letters that have come from one rank, and stops at a verdict. */
 static void take_in(mfl_job *job, int from, mfl_verdict *verdict) {
     mfl_remote *remote = job->remote;
-    mfl_parcel *inbox = remote->inboxes[from];
-    while (inbox && mfl_uplink_test(job->uplink, &inbox->flight)) {
+    mfl_pouch *inbox = remote->inboxes[from];
+    while (inbox && mfl_uplink_peek(job->uplink, &inbox->flight)) {
         if (inbox->packet.status != MFL_OK) {
             verdict->status = (mfl_status)inbox->packet.status;
             memcpy(verdict->message, inbox->packet.data, sizeof verdict->message);
             remote->has_told = true;
             return;
         }
-        mfl_parcel **last = &remote->arrived;
+        mfl_pouch **last = &remote->arrived;
         while (*last)
             last = &(*last)->next;
         if (!(*last = malloc(sizeof **last)))
@@ -148,12 +156,13 @@ mfl_status mfl_remote_take(mfl_job *job, int from, uint64_t tag, void *data, siz
     mfl_remote *remote = job->remote;
     mfl_remote_listen(job);
     pthread_mutex_lock(&remote->lock);
-    mfl_parcel **link = &remote->arrived;
+    mfl_pouch **link = &remote->arrived;
     while (*link && ((*link)->flight.peer != from || (*link)->packet.tag != tag))
         link = &(*link)->next;
-    mfl_parcel *letter = *link;
-    const mfl_flight *awaited =
-        letter ? mfl_packet_still_leaving(job, from) : &remote->inboxes[from]->flight;
+    mfl_pouch *letter = *link;
+    const mfl_flight *awaited = mfl_packet_still_leaving(job, from);
+    if (!letter && !(awaited && awaited->broken))
+        awaited = &remote->inboxes[from]->flight;
     mfl_status status = MFL_OK;
     *taken = letter && !awaited;
     if (*taken) {

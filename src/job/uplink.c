@@ -134,15 +134,26 @@ mfl_flight mfl_uplink_receive(mfl_uplink *uplink, void *data, size_t bytes, int 
     return flight;
 }
 
-bool mfl_uplink_test(mfl_uplink *uplink, mfl_flight *flight) {
+static bool test(mfl_uplink *uplink, mfl_flight *flight, bool is_needed) {
     if (flight->pending && !flight->broken) {
         bool done = false;
         pthread_mutex_lock(&uplink->lock);
-        note(uplink, flight, uplink->network.test(uplink->endpoint.state, flight->handle, &done));
+        const mfl_status status =
+            uplink->network.test(uplink->endpoint.state, flight->handle, &done);
+        if (is_needed || status != MFL_UNSUPPORTED)
+            note(uplink, flight, status);
         pthread_mutex_unlock(&uplink->lock);
-        flight->pending = flight->broken || !done;
+        flight->pending = status != MFL_OK || !done;
     }
     return !flight->pending && !flight->broken;
+}
+
+bool mfl_uplink_test(mfl_uplink *uplink, mfl_flight *flight) {
+    return test(uplink, flight, true);
+}
+
+bool mfl_uplink_peek(mfl_uplink *uplink, mfl_flight *flight) {
+    return test(uplink, flight, false);
 }
 
 bool mfl_uplink_abandon(mfl_uplink *uplink, mfl_flight *flight) {

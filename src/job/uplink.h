@@ -40,6 +40,10 @@ mfl_flight mfl_uplink_receive(mfl_uplink *uplink, void *data, size_t bytes, int 
 /* Whether the transfer is done. If not, it may have broken. */
 bool mfl_uplink_test(mfl_uplink *uplink, mfl_flight *flight);
 
+/* The same for one that this thread can do without, and that stays as it is if the network does
+ * not serve this thread. */
+bool mfl_uplink_peek(mfl_uplink *uplink, mfl_flight *flight);
+
 /* Ends a transfer in any state. False if its buffer must never be freed or reused. */
 bool mfl_uplink_abandon(mfl_uplink *uplink, mfl_flight *flight);
 

@@ -1,4 +1,4 @@
-/* A program that uses MPI itself, initialised for one thread. Built once for each MPI. */
+/* A program that uses MPI itself, mostly initialised for one thread. Built once for each MPI. */
 #include <pthread.h>
 #include <unistd.h>
 
@@ -79,16 +79,68 @@ static void *reach_barrier(void *group) {
     return NULL;
 }
 
+static void on_another_thread(void *(*run)(void *), void *argument) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, run, argument);
+    pthread_join(thread, NULL);
+}
+
 static void other_thread(void) {
     mfl_mesh *mesh;
-    pthread_t thread;
     check(try_mesh(MPI_COMM_WORLD, 0, &mesh));
     mfl_group *everyone = everyone_in(mesh);
     MPI_Barrier(MPI_COMM_WORLD);
-    pthread_create(&thread, NULL, reach_barrier, everyone);
-    pthread_join(thread, NULL);
+    on_another_thread(reach_barrier, everyone);
     MPI_Barrier(MPI_COMM_WORLD);
     mfl_mesh_destroy(mesh);
+}
+
+static void *check_mesh(void *mesh) {
+    check(mfl_mesh_check(mesh));
+    return NULL;
+}
+
+static void *abort_mesh(void *mesh) {
+    mfl_mesh_abort(mesh, "from the side");
+    return NULL;
+}
+
+/* A thread that only keeps watch, as one does on every CUDA mesh across nodes. */
+static void watched(void) {
+    mfl_mesh *mesh;
+    check(try_mesh(MPI_COMM_WORLD, 20, &mesh));
+    on_another_thread(check_mesh, mesh);
+    mfl_group *everyone = everyone_in(mesh);
+    printf("sum %d\n", sum_over(everyone, 1));
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0)
+        on_another_thread(abort_mesh, mesh);
+    else
+        say_outcome(mfl_barrier(everyone, NULL));
+    mfl_mesh_destroy(mesh);
+}
+
+static void *sum_over_communicator(void *communicator) {
+    mfl_mesh *mesh;
+    check(try_mesh(*(MPI_Comm *)communicator, 0, &mesh));
+    printf("sum %d\n", sum_over(everyone_in(mesh), 1));
+    mfl_mesh_destroy(mesh);
+    return NULL;
+}
+
+/* The threads of different ranks get through the making of their meshes in different orders. */
+static void communicators_at_once(void) {
+    enum { ROUNDS = 5, THREADS = 4 };
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Comm communicators[THREADS];
+        pthread_t threads[THREADS];
+        for (int i = 0; i < THREADS; i++)
+            MPI_Comm_dup(MPI_COMM_WORLD, &communicators[i]);
+        for (int i = 0; i < THREADS; i++)
+            pthread_create(&threads[i], NULL, sum_over_communicator, &communicators[i]);
+        for (int i = 0; i < THREADS; i++)
+            pthread_join(threads[i], NULL);
+    }
 }
 
 static void finalised(void) {
@@ -109,10 +161,13 @@ int main(int argc, char **argv) {
         {"bad-communicators", bad_communicators},
         {"absent", absent},
         {"other-thread", other_thread},
+        {"watched", watched},
+        {"communicators-at-once", communicators_at_once},
         {"finalised", finalised},
         {0},
     };
-    MPI_Init(&argc, &argv);
+    const bool has_threads = argc > 1 && strcmp(argv[1], "communicators-at-once") == 0;
+    MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &(int){0});
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     const int status = perform(plays, argc, argv);

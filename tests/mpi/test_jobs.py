@@ -115,6 +115,14 @@ class WithMpiCalls(LauncherTest):
         for line in (first, second):
             self.assertRegex(line, "MFL_UNSUPPORTED: .*MPI_THREAD_MULTIPLE")
 
+    def test_such_a_thread_may_keep_watch_and_abort(self):
+        aborted = "MFL_ABORTED: rank 0 aborted the mesh: from the side"
+        self.assertEqual(self.lines(*on_two_nodes(2), HOST, "watched"), [aborted, "sum 2", "sum 2"])
+
+    def test_meshes_from_several_communicators_at_once(self):
+        lines = self.lines(*on_two_nodes(2), HOST, "communicators-at-once")
+        self.assertEqual(lines, ["sum 2"] * 40)
+
     def test_a_mesh_that_outlives_mpi(self):
         lines = self.lines(*on_two_nodes(2), HOST, "finalised")
         self.assertEqual(["MPI has been finalised" in line for line in lines], [True] * 4, lines)

@@ -56,7 +56,11 @@ static mfl_status fill(duplicate *made, MPI_Comm parent, double timeout) {
     MFL_TRY(MFL_MPI(MPI_Comm_set_errhandler, made->communicator, MPI_ERRORS_RETURN));
     MFL_TRY(MFL_MPI(MPI_Ibarrier, made->communicator, &request));
     MFL_TRY(await(&request, timeout));
-    return find_node(made);
+    /* Another rank's turn may be held by a thread that waits for another thread of ours. */
+    mfl_session_step_aside();
+    const mfl_status status = find_node(made);
+    mfl_session_step_back();
+    return status;
 }
 
 /* After a failure MPI may still write to the duplicate, which is therefore not freed. */

@@ -131,6 +131,16 @@ void mfl_session_leave(void) {
     pthread_mutex_unlock(&session.lock);
 }
 
+void mfl_session_step_aside(void) {
+    if (session.level == MPI_THREAD_MULTIPLE)
+        pthread_mutex_unlock(&session.lock);
+}
+
+void mfl_session_step_back(void) {
+    if (session.level == MPI_THREAD_MULTIPLE)
+        pthread_mutex_lock(&session.lock);
+}
+
 void mfl_session_pause(uint64_t nanoseconds) {
     const struct timespec span = mfl_timespec(nanoseconds);
     pthread_mutex_unlock(&session.lock);

@@ -19,6 +19,10 @@ void mfl_session_leave(void);
 /* Within a turn: lets others have theirs for this long or, given 0, for a yield. */
 void mfl_session_pause(uint64_t nanoseconds);
 
+/* Within a turn, around MPI calls that block: lets other threads in meanwhile, if MPI allows it. */
+void mfl_session_step_aside(void);
+void mfl_session_step_back(void);
+
 /* Within a turn: gives the session a private duplicate of MPI_COMM_WORLD, for its end. */
 void mfl_session_set_world(MPI_Comm duplicate);
 
