@@ -5,20 +5,13 @@
  *     a lane's bulk, in a bundle for each node:  leaving (3) | arriving (2) */
 #include "hierarchy/rounds.h"
 
-/* Beyond this, a node's ranks are quicker carrying a bundle each than one of them carrying all. */
-#define MOST_JOINT_BUNDLE_BYTES (64 * MFL_KIB)
-
 enum { LEAVING_SLOTS = 3, ARRIVING_SLOTS = 2 };
 
 /* A bundle is a piece, and a cell a chunk. */
 static bool is_joint(const mfl_crossing *crossing, const mfl_rounds *rounds) {
     const size_t widest = crossing->placement->widest;
     const size_t bytes = crossing->call->bytes * widest * widest;
-    return bytes <= mfl_min(rounds->piece_bytes, MOST_JOINT_BUNDLE_BYTES);
-}
-
-static int joint_lane(const mfl_crossing *crossing, int node) {
-    return (crossing->placement->node + node) % crossing->placement->widest;
+    return bytes <= mfl_min(rounds->piece_bytes, MFL_MOST_JOINT_BYTES);
 }
 
 static char *bundle(const mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk, int lane,
@@ -38,7 +31,7 @@ static char *cell(const mfl_crossing *crossing, const mfl_rounds *rounds, size_t
     const bool joint = is_joint(crossing, rounds);
     const size_t index =
         (joint ? row * mfl_members_on(placement, from) : 0) + placement->place_of[sender];
-    return bundle(crossing, rounds, chunk, joint ? joint_lane(crossing, node) : row, node,
+    return bundle(crossing, rounds, chunk, joint ? mfl_joint_lane(crossing, node) : row, node,
                   arriving) +
            index * mfl_chunk_span(crossing, rounds, chunk).bytes;
 }
@@ -56,7 +49,7 @@ static int receivers_in(const mfl_crossing *crossing, const mfl_rounds *rounds, 
                         int to) {
     const int members = mfl_members_on(crossing->placement, to);
     if (is_joint(crossing, rounds))
-        return lane == joint_lane(crossing, other) ? members : 0;
+        return lane == mfl_joint_lane(crossing, other) ? members : 0;
     return lane < members;
 }
 

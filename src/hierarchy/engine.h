@@ -2,7 +2,8 @@
  * few operations on memory. One engine runs them on the host, and one queues them on a stream.
  *
  * So an algorithm never looks at what it has received, and what it does depends only on the call
- * and the placement, not even on earlier calls: a captured call can be replayed as it is.
+ * and the placement, not even on earlier calls: a captured call can be replayed as it is. The one
+ * exception is the all-to-all-v, which on the CPU reads the counts that it has gathered.
  *
  * Operations take effect in order. Those that return nothing may be put off until the next of
  * another kind, since copies in a row never depend on each other, nor do folds in a row. If one

@@ -57,6 +57,14 @@ static inline bool mfl_carries(const mfl_crossing *crossing, int lane) {
     return lane % crossing->link->local.size == crossing->placement->place;
 }
 
+/* The lane of a message that holds all that goes between this node and that one. Beyond this size,
+ * a node's ranks are quicker carrying a part each. */
+#define MFL_MOST_JOINT_BYTES (64 * MFL_KIB)
+
+static inline int mfl_joint_lane(const mfl_crossing *crossing, int node) {
+    return (crossing->placement->node + node) % crossing->placement->widest;
+}
+
 /* Gives each lane `pieces` pieces. A chunk is all of those together or, `by_member`, the same span
  * of every member's block, each of which is one piece. */
 void mfl_cut(const mfl_crossing *crossing, int pieces, bool by_member, mfl_rounds *rounds);

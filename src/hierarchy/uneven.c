@@ -1,17 +1,11 @@
 /* The all-to-all-v. Its greeting gathers all counts, so that no block moves unless every pair
- * agrees. Blocks within a node then go through that node's transport, and each rank carries its
- * other blocks itself, since on a GPU no third rank's host could know their sizes.
+ * agrees. Short blocks then cross in bundles, those within a node go through that node's transport,
+ * and each rank carries its other blocks itself.
  *
  *     a lane's bulk, in a cell for each member:  leaving (2) | arriving (2) */
-#include "hierarchy/rounds.h"
+#include "hierarchy/uneven.h"
 
 /* ---- The counts ---- */
-
-/* As the engine's compare_counts takes them. In the packed form a rank expects nothing in
- * particular, and states its capacity in the first of those places. */
-static size_t statement_bytes(const mfl_crossing *crossing) {
-    return 2 * sizeof(uint64_t) * crossing->size;
-}
 
 static void state_counts(mfl_crossing *crossing) {
     const mfl_call *call = crossing->call;
@@ -23,11 +17,7 @@ static void state_counts(mfl_crossing *crossing) {
             packs ? call->uneven->dst_capacity : mfl_call_received(call, peer).bytes;
     }
     crossing->engine->write(crossing->link, mfl_desk(crossing, crossing->placement->place), counts,
-                            statement_bytes(crossing));
-}
-
-static const uint64_t *counts_of(const mfl_crossing *crossing, int member) {
-    return (const uint64_t *)mfl_gathered_desk(crossing, statement_bytes(crossing), member);
+                            mfl_statement_bytes(crossing));
 }
 
 static mfl_status compare_counts(mfl_crossing *crossing) {
@@ -35,23 +25,23 @@ static mfl_status compare_counts(mfl_crossing *crossing) {
     counts.count = crossing->size;
     for (int member = 0; member < crossing->size; member++) {
         counts.ranks[member] = (uint8_t)member;
-        counts.places[member] = counts_of(crossing, member);
+        counts.places[member] = mfl_counts_of(crossing, member);
     }
     return crossing->engine->compare_counts(crossing->link, &counts);
 }
 
-/* ---- The packed form, which alone reads the staging and so is only for the CPU ---- */
+/* ---- The packed form, which reads the staging and so is only for the CPU ---- */
 
 static size_t rows_between(const mfl_crossing *crossing, int sender, int receiver) {
     const mfl_uneven *uneven = crossing->call->uneven;
-    return counts_of(crossing, sender)[receiver] /
+    return mfl_counts_of(crossing, sender)[receiver] /
            (uneven->row_length * mfl_element_bytes(uneven->dtype));
 }
 
 static mfl_status check_capacities(const mfl_crossing *crossing) {
     const mfl_members *members = crossing->link->members;
     for (int receiver = 0; receiver < crossing->size; receiver++) {
-        const size_t capacity = counts_of(crossing, receiver)[crossing->size];
+        const size_t capacity = mfl_counts_of(crossing, receiver)[crossing->size];
         size_t rows = 0;
         for (int sender = 0; sender < crossing->size; sender++)
             rows += rows_between(crossing, sender, receiver);
@@ -103,7 +93,8 @@ static size_t cell_bytes(const mfl_crossing *crossing) {
                           MFL_CACHE_LINE);
 }
 
-/* One chunk of one block: where it is in the call's buffer, and its cell. Empty within a node. */
+/* One chunk of one block: where it is in the call's buffer, and its cell. Empty for a block that
+ * goes another way. */
 typedef struct piece {
     mfl_span span;
     char *cell;
@@ -115,6 +106,8 @@ static piece piece_of(const mfl_crossing *crossing, size_t chunk, int peer, mfl_
         return (piece){0};
     const mfl_span block = way == MFL_SEND ? mfl_call_sent(crossing->call, peer)
                                            : mfl_call_received(crossing->call, peer);
+    if (block.bytes <= mfl_most_bundled(crossing))
+        return (piece){0};
     const size_t cell = cell_bytes(crossing);
     const size_t slot = 2 * (size_t)way + chunk % 2;
     return (piece){{block.offset + chunk * cell, mfl_clip(block.bytes, chunk * cell, cell)},
@@ -169,12 +162,14 @@ static mfl_status exchange_across_nodes(mfl_crossing *crossing) {
 mfl_status mfl_cross_all_to_all_v(mfl_crossing *crossing) {
     const bool packs = crossing->call->uneven->packed_counts;
     state_counts(crossing);
-    MFL_TRY(mfl_gather_desks(crossing, statement_bytes(crossing)));
+    MFL_TRY(mfl_gather_desks(crossing, mfl_statement_bytes(crossing)));
     if (crossing->placement->place == 0)
         MFL_TRY(packs ? check_capacities(crossing) : compare_counts(crossing));
     MFL_TRY(crossing->engine->meet(crossing->link));
     if (packs)
         pack_blocks(crossing);
+    MFL_TRY(mfl_exchange_bundles(crossing));
+    /* Like every collective of a node's transport, this is a meeting too, and so frees the bulk. */
     MFL_TRY(exchange_within_node(crossing));
     return exchange_across_nodes(crossing);
 }

@@ -73,6 +73,29 @@ static void short_blocks_travel_together(rank *self) {
     expect(self, messages == wanted, "the node sent %ld messages, wanted %ld", messages, wanted);
 }
 
+static void short_uneven_blocks_travel_together(rank *self) {
+    const group all = group_by_axes(self, NULL);
+    const long together = greeting_steps(self) + node_count(self) - 1;
+    const struct {
+        call_case what;
+        long all_messages;
+    } rows[] = {
+        {{ALL_TO_ALL_V, MFL_U8, .count = 3 * KIB}, node_count(self) * together},
+        /* One block is long, and may be within a node. */
+        {{ALL_TO_ALL_V, MFL_U8, .count = 3 * KIB, .blocks = ONE_HOT_PAIR},
+         node_count(self) * together + 1},
+        {{ALL_TO_ALL_V, MFL_U8, .count = 0}, node_count(self) * greeting_steps(self)},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const long own = cost_of(self, &all, rows[i].what).messages;
+        long messages = 0;
+        for (int peer = 0; peer < self->size; peer++)
+            messages += rank_maximum(self, peer == self->index ? own : 0);
+        expect(self, messages <= rows[i].all_messages, "sent %ld messages, wanted at most %ld",
+               messages, rows[i].all_messages);
+    }
+}
+
 static void large_calls_send_the_least(rank *self) {
     const long size = self->size;
     const long nodes = node_count(self);
@@ -132,6 +155,8 @@ const scenario node_traffic_scenarios[] = {
     {"nodes/steps-16", small_calls_take_logarithmic_steps, CPU_THREADS, 16,
      .nodes = "abcdefghijklmnop", .arena_bytes = MIB},
     {"nodes/together", short_blocks_travel_together, CPU_THREADS, 9, .nodes = "aaabbbccc"},
+    {"nodes/together-uneven", short_uneven_blocks_travel_together, CPU_THREADS, 9,
+     .nodes = "aaabbbccc"},
     {"nodes/bytes-2", large_calls_send_the_least, CPU_THREADS, 8, .nodes = "aaaabbbb"},
     {"nodes/bytes-3", large_calls_send_the_least, CPU_THREADS, 6, .nodes = "aabbcc"},
     {"nodes/bytes-5", large_calls_send_the_least, CPU_THREADS, 5, .nodes = "abcde"},
