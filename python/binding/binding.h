@@ -104,7 +104,8 @@ extern PyTypeObject *options_type, *mesh_type, *group_type;
 void hold_mesh(mesh_object *mesh);
 void release_mesh(mesh_object *mesh);
 
-/* These bracket every use of the native object. Entering fails if it is closed. */
+/* These bracket every use of the native object. Entering fails if it is closed, or may not be
+ * waited for. */
 bool enter_mesh(mesh_object *mesh);
 void leave_mesh(mesh_object *mesh);
 bool enter_group(group_object *group);
@@ -122,8 +123,12 @@ PyObject *wrap_group(mesh_object *mesh, mfl_group *native);
 PyThreadState *begin_waiting(void);
 void end_waiting(PyThreadState *thread);
 
-/* For mfl_options_set_interrupt. */
-bool is_interrupted(void *unused);
+/* For mfl_options_set_interrupt, with the options_object as its context. */
+bool is_interrupted(void *options);
+
+/* Fails in a signal handler that runs within a wait of this mesh: that wait may hold the very turn
+ * that another would wait for. */
+bool may_wait_for(const mesh_object *mesh);
 
 /* The same bracket for a destructor, which must leave the pending exception as it is and cannot
  * raise one. Ctrl-C ends its wait, and is delivered again afterwards. */

@@ -34,6 +34,8 @@ bool enter_mesh(mesh_object *mesh) {
         fail(MFL_INVALID, "the mesh is closed");
         return false;
     }
+    if (!may_wait_for(mesh))
+        return false;
     hold_mesh(mesh);
     mesh->calls++;
     return true;
@@ -163,7 +165,7 @@ static PyObject *abort_mesh(mesh_object *self, PyObject *argument) {
     const char *reason;
     if (!unpack(&argument, 1, "s", &reason))
         return NULL;
-    if (self->native)
+    if (self->native && self->process == getpid())
         mfl_mesh_abort(self->native, reason);
     Py_RETURN_NONE;
 }

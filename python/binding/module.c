@@ -44,8 +44,7 @@ static bool add_constants(PyObject *module) {
            PyModule_AddStringConstant(module, "CUDA_ARCHITECTURES", mfl_cuda_architectures()) ==
                0 &&
            PyModule_AddIntConstant(module, "SEND", MFL_SEND) == 0 &&
-           PyModule_AddIntConstant(module, "RECV", MFL_RECV) == 0 &&
-           PyModule_AddIntConstant(module, "MAX_TRANSFERS", MFL_MAX_TRANSFERS) == 0;
+           PyModule_AddIntConstant(module, "RECV", MFL_RECV) == 0;
 }
 
 static bool (*const parts[])(PyObject *module) = {

@@ -28,7 +28,8 @@ static bool set_timeout(mfl_options *options, PyObject *given) {
                                 succeeded(mfl_options_set_timeout(options, seconds)));
 }
 
-static bool set_all(mfl_options *options, PyObject *arguments, PyObject *keywords) {
+static bool set_all(options_object *self, PyObject *arguments, PyObject *keywords) {
+    mfl_options *options = self->native;
     static char *names[] = {"rank", "size",       "job",  "cuda", "timeout",
                             "gpu",  "max_blocks", "trap", NULL};
     PyObject *rank = Py_None, *size = Py_None, *timeout = Py_None, *gpu = Py_None,
@@ -37,7 +38,7 @@ static bool set_all(mfl_options *options, PyObject *arguments, PyObject *keyword
     int cuda = false, trap = false;
     return PyArg_ParseTupleAndKeywords(arguments, keywords, "|$OOzpOOOp", names, &rank, &size, &job,
                                        &cuda, &timeout, &gpu, &blocks, &trap) &&
-           succeeded(mfl_options_set_interrupt(options, is_interrupted, NULL)) &&
+           succeeded(mfl_options_set_interrupt(options, is_interrupted, self)) &&
            set_rank(options, rank, size) && set_timeout(options, timeout) &&
            (!job || succeeded(mfl_options_set_job(options, job))) &&
            (!cuda || succeeded(mfl_options_set_device(options, MFL_DEVICE_CUDA))) &&
@@ -52,7 +53,7 @@ static PyObject *new_options(PyTypeObject *type, PyObject *arguments, PyObject *
         return NULL;
     self->attached = PyList_New(0);
     if (!self->attached || !succeeded(mfl_options_create(&self->native)) ||
-        !set_all(self->native, arguments, keywords))
+        !set_all(self, arguments, keywords))
         Py_CLEAR(self);
     return (PyObject *)self;
 }

@@ -74,6 +74,8 @@ static PyObject *wait_for(request_object *self, PyObject *argument) {
 
 static PyObject *finish(request_object *self, PyObject *unused) {
     (void)unused;
+    if (!mfl_request_is_done(self->native) && !may_wait_for(self->mesh))
+        return NULL;
     hold_mesh(self->mesh);
     PyThreadState *thread = begin_waiting();
     const mfl_status status = mfl_request_finish(self->native);

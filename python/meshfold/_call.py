@@ -1,7 +1,10 @@
 """The checks of one call's arguments, and the request that starts a call."""
 
+import atexit
 import math
 import operator
+import sys
+import weakref
 from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
@@ -29,6 +32,7 @@ class Request:
     def __init__(self, mesh: _core.Mesh) -> None:
         self._mesh = mesh
         self._native = _core.Request(mesh)
+        _requests.add(self)
 
     def is_done(self) -> bool:
         """Whether the call has ended, well or badly."""
@@ -44,6 +48,22 @@ class Request:
         self._native.keep = None
 
 
+_requests: weakref.WeakSet[Request] = weakref.WeakSet()
+
+
+def abandon_started(error: BaseException, mesh: _core.Mesh | None = None) -> None:
+    """Leaving lets started calls end, but after an exception their partners may never come."""
+    for request in list(_requests):
+        if mesh in (None, request._mesh) and not request.is_done():
+            request._mesh.abort(f"it left with {type(error).__name__} and a call under way")
+
+
+@atexit.register
+def _leave() -> None:
+    if hasattr(sys, "last_value") and sys.last_value is not None:
+        abandon_started(sys.last_value)
+
+
 class Call:
     """Within `with`, an exception takes the call's turn, so that no peer waits out the deadline.
 
@@ -54,7 +74,7 @@ class Call:
     stream: int | _core.Request
 
     def __init__(
-        self, mesh: _core.Mesh, group: _core.Group | None, stream: Stream | Request
+        self, mesh: _core.Mesh, group: _core.Group, stream: Stream | Request, has_turn: bool = True
     ) -> None:
         self._group, self._gpu = group, mesh.gpu
         self._views: list[View] = []
@@ -65,7 +85,8 @@ class Call:
             elif stream is not None:
                 self.stream = self._address = stream_address(stream, self._gpu)
         except InvalidError as error:
-            self.__exit__(InvalidError, error, None)
+            if has_turn:
+                self.__exit__(InvalidError, error, None)
             raise
 
     def _start_on(self, request: Request, mesh: _core.Mesh) -> None:
@@ -74,13 +95,13 @@ class Call:
         if not request.is_done():
             raise InvalidError("the request's last call is still running")
         self.stream = request._native
-        self.stream.keep = self._views
+        self.stream.keep = self._views, self._group  # dropping a group waits for its calls
 
     def __enter__(self) -> "Call":
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if isinstance(error, Exception) and self._group:
+        if isinstance(error, Exception):
             self._group.refuse(self.stream)
 
     def view(self, array: Array, role: str = "the array", *, writing: bool = False) -> View:

@@ -23,7 +23,6 @@ DTYPES: Final[dict[str, int]]
 OPS: Final[dict[str, int]]
 SEND: Final[int]
 RECV: Final[int]
-MAX_TRANSFERS: Final[int]
 
 # ---- Meshes ----
 

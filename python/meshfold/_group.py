@@ -234,7 +234,7 @@ class Group:
         stream: Stream | Request = None,
     ) -> None:
         """Runs sends and receives, each an (array, peer), at once, so that none can deadlock."""
-        call = Call(self._mesh, None, stream)
+        call = Call(self._mesh, self._native, stream, has_turn=False)
         transfers = []
         for direction, name, listed in (
             (_core.SEND, "send", sends),

@@ -19,7 +19,7 @@ from meshfold._arrays import (
     host_array,
     stream_address,
 )
-from meshfold._call import Request
+from meshfold._call import Request, abandon_started
 from meshfold._errors import InvalidError
 from meshfold._group import Group
 
@@ -145,7 +145,9 @@ class Mesh(Group):
     def __enter__(self) -> "Mesh":
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            abandon_started(error, self._mesh)
         self.close()
 
     def _abandon(self, what: str, error: Exception) -> None:

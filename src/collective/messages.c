@@ -86,9 +86,10 @@ static mfl_status post(mfl_progress *progress, const mfl_parcel *parcels, size_t
 
 static mfl_status submit(const mfl_transfer *transfers, const mfl_message *messages, size_t count,
                          void *stream) {
+    mfl_progress *progress = transfers->group->mesh->progress;
+    MFL_TRY(mfl_progress_check_owner(progress));
     if (count > 1)
         MFL_TRY(check_overlap(transfers->group, messages, count));
-    mfl_progress *progress = transfers->group->mesh->progress;
     if (!progress)
         return submit_to_stream(transfers, messages, count, stream);
     mfl_parcel parcels[MFL_MAX_TRANSFERS];

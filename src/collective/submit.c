@@ -24,8 +24,6 @@ static void refuse_now(mfl_group *group, void *stream) {
 static void refuse_later(mfl_group *group, void *stream) {
     (void)stream;
     mfl_progress *progress = group->mesh->progress;
-    if (mfl_progress_is_inherited(progress))
-        return;
     mfl_request *request;
     mfl_status status = mfl_request_obtain(progress, &request);
     if (status == MFL_OK) {
@@ -78,6 +76,7 @@ mfl_status mfl_submit(mfl_group *group, mfl_call *call, mfl_describer *describe,
                       void *stream) {
     if (!group)
         return mfl_fail(MFL_INVALID, "%s: group is NULL", mfl_kind_name(call->signature.kind));
+    MFL_TRY(mfl_progress_check_owner(group->mesh->progress));
     mfl_queue *queue = group->queue;
     mfl_status status;
     if (!queue) {

@@ -129,6 +129,7 @@ static mfl_group *claim(mfl_mesh *mesh, const request *wanted) {
 }
 
 static mfl_status obtain(mfl_mesh *mesh, const request *wanted, mfl_group **out) {
+    MFL_TRY(mfl_progress_check_owner(mesh->progress));
     if (wanted->by_axes && (*out = claim(mesh, wanted)))
         return MFL_OK;
     mfl_status status = MFL_OK;

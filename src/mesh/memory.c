@@ -44,6 +44,7 @@ mfl_status mfl_mesh_alloc(mfl_mesh *mesh, size_t bytes, void **out) {
     *out = NULL;
     if (!mesh)
         return mfl_fail(MFL_INVALID, "mesh is NULL");
+    MFL_TRY(mfl_progress_check_owner(mesh->progress));
     mfl_status status = MFL_OK;
     mfl_turn turn;
     mfl_turn_take(mesh, &turn, mesh->everyone.tag);

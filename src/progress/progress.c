@@ -20,6 +20,13 @@ bool mfl_progress_is_inherited(const mfl_progress *progress) {
     return progress->forks != forks;
 }
 
+mfl_status mfl_progress_check_owner(const mfl_progress *progress) {
+    if (progress && mfl_progress_is_inherited(progress))
+        return mfl_fail(MFL_INVALID,
+                        "the mesh belongs to the process that this one was forked from");
+    return MFL_OK;
+}
+
 mfl_status mfl_progress_create(mfl_job *job, const mfl_transport *transport, void *port,
                                mfl_progress **out) {
     *out = NULL;

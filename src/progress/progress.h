@@ -62,4 +62,7 @@ void mfl_progress_release(mfl_progress *progress);
 /* Whether this is a forked child's copy, which has no threads. Makes no system call. */
 bool mfl_progress_is_inherited(const mfl_progress *progress);
 
+/* Fails if so: the child would take its parent's turns. NULL is allowed. */
+mfl_status mfl_progress_check_owner(const mfl_progress *progress);
+
 #endif

@@ -29,9 +29,7 @@ static void add_block(mfl_progress *progress) {
 }
 
 mfl_status mfl_request_obtain(mfl_progress *progress, mfl_request **out) {
-    if (mfl_progress_is_inherited(progress))
-        return mfl_fail(MFL_INVALID,
-                        "the mesh belongs to the process that this one was forked from");
+    MFL_TRY(mfl_progress_check_owner(progress));
     pthread_mutex_lock(&progress->lock);
     if (!progress->spare_requests)
         add_block(progress);
@@ -82,16 +80,9 @@ static bool is_in_stock(const mfl_progress *progress, const void *address) {
 
 /* ---- One call ---- */
 
-static mfl_status fail_inherited(void) {
-    return mfl_fail(MFL_INVALID,
-                    "the request belongs to the process that this one was forked from");
-}
-
 mfl_status mfl_request_claim(mfl_progress *progress, void *address, mfl_request **out) {
     mfl_request_state found = MFL_REQUEST_SPARE;
     if (is_in_stock(progress, address)) {
-        if (mfl_progress_is_inherited(progress))
-            return fail_inherited();
         *out = address;
         found = MFL_REQUEST_DONE;
         if (atomic_compare_exchange_strong(&(*out)->state, &found, MFL_REQUEST_PENDING))
@@ -151,8 +142,8 @@ bool mfl_request_wait_for(mfl_request *request, double seconds) {
 mfl_status mfl_request_finish(mfl_request *request) {
     if (!request)
         return mfl_fail(MFL_INVALID, "request is NULL");
-    if (mfl_progress_is_inherited(request->progress) && !mfl_request_is_done(request))
-        return fail_inherited();
+    if (!mfl_request_is_done(request))
+        MFL_TRY(mfl_progress_check_owner(request->progress));
     await(request, UINT64_MAX);
     const mfl_verdict *outcome = &request->outcome;
     return outcome->status == MFL_OK ? MFL_OK : mfl_fail(outcome->status, "%s", outcome->message);

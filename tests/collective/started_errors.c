@@ -123,7 +123,9 @@ static void forked_child_is_refused(rank *self) {
         const pid_t child = fork();
         if (child == 0) {
             const bool refused = mfl_request_finish(request) == MFL_INVALID &&
-                                 mfl_barrier(all, request) == MFL_INVALID;
+                                 mfl_barrier(all, request) == MFL_INVALID &&
+                                 mfl_barrier(all, NULL) == MFL_INVALID &&
+                                 mfl_send(all, &value, 1, MFL_I32, 1, NULL) == MFL_INVALID;
             mfl_request_destroy(request);
             mfl_mesh_destroy(self->mesh);
             _exit(!refused);

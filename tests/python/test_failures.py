@@ -126,3 +126,75 @@ def test_a_forked_child_leaves_the_mesh_to_its_parent():
     """
     command = ["-m", "meshfold", "launch", "-n", "2", "--", sys.executable, "-c", script]
     subprocess.run([sys.executable, *command], check=True, timeout=120)
+
+
+def test_a_forked_child_can_make_no_call():
+    first, second = meshfold.Mesh.create_all(2, timeout=5)
+    if not (child := os.fork()):
+        refused = 0
+        for call in (first.barrier, lambda: first.send(X, 1), lambda: first.group([0])):
+            try:
+                call()
+            except meshfold.Error as error:
+                refused += "forked from" in str(error)
+        os._exit(refused)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3
+    second.check()
+
+
+def test_a_signal_handler_cannot_wait_behind_the_call_that_it_interrupts():
+    first, second = meshfold.Mesh.create_all(2, timeout=60)
+    request, handled = first.request(), threading.Event()
+
+    def handle(*_):
+        handled.set()
+        for wait in (first.barrier, lambda: first.recv(X.copy(), 1), request.finish):
+            with pytest.raises(meshfold.InvalidError, match="signal handler"):
+                wait()
+        meshfold.Mesh().barrier()
+
+    def answer():
+        second.recv(X.copy(), 0)  # so the main thread is within its call
+        os.kill(os.getpid(), signal.SIGUSR1)
+        handled.wait()
+        second.send(X, 0)
+
+    inherited = signal.signal(signal.SIGUSR1, handle)
+    first.barrier(stream=request)
+    with ThreadPoolExecutor(1) as peer:
+        peer.submit(answer)
+        first.send_recv([(X, 1)], [(X.copy(), 1)])
+    signal.signal(signal.SIGUSR1, inherited)
+    second.barrier()
+    request.finish()
+
+
+def test_a_request_keeps_its_group():
+    first, second = meshfold.Mesh.create_all(2, timeout=5)
+    request, theirs = first.request(), second.group([0, 1])
+    arrived = first.group([0, 1]).recv(np.zeros_like(X), 1, stream=request)
+    theirs.send(X, 0)
+    request.finish()
+    assert (arrived == X).all()
+
+
+def test_an_exception_does_not_wait_for_started_calls():
+    first, second = meshfold.Mesh.create_all(2, timeout=5)
+    request = first.request()
+    with pytest.raises(KeyError), first:
+        first.barrier(stream=request)
+        raise KeyError
+    with pytest.raises(meshfold.AbortedError, match=r"rank 0 .* KeyError"):
+        second.check()
+
+
+def test_an_uncaught_exception_does_not_either():
+    script = """if True:
+        import meshfold
+        first, second = meshfold.Mesh.create_all(2, timeout=0)
+        first.barrier(stream=(request := first.request()))
+        second.recv(bytearray(1), 0, stream=(other := second.request()))
+        raise KeyError
+    """
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert ended.returncode == 1 and ended.stderr.endswith(b"KeyError\n")

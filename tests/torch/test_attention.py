@@ -15,6 +15,7 @@ from attention_checks import (
 )
 from meshfold.torch import evoformer_attention
 from ranks import needs_gpu
+from torch.autograd import forward_ad
 from torch.utils.checkpoint import checkpoint
 
 
@@ -267,3 +268,11 @@ def test_a_second_derivative_is_refused():
     (d_q,) = torch.autograd.grad(evoformer_attention(*inputs).sum(), inputs.q, create_graph=True)
     with pytest.raises(meshfold.UnsupportedError, match="no second derivative"):
         gradients(d_q, [inputs.k])
+
+
+def test_forward_mode_is_refused():
+    q, *others = (x.detach() for x in make_inputs("cpu"))
+    with forward_ad.dual_level():
+        evoformer_attention(q, *others)
+        with pytest.raises(meshfold.UnsupportedError, match="no forward-mode derivative"):
+            evoformer_attention(forward_ad.make_dual(q, torch.ones_like(q)), *others)

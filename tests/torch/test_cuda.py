@@ -45,6 +45,35 @@ def free_an_input_in_flight(device):
         assert (output == 1).all()
 
 
+def free_a_staged_output_in_flight(device):
+    """The copy into a dropped output must not land in the tensor that is allocated next."""
+    count = 1 << 20
+    for _ in range(2):
+        if dist.get_rank() == 1:
+            torch.cuda._sleep(LONG_IN_CYCLES)
+        input = torch.ones(count, device=device)
+        outputs = [torch.empty_like(input) for _ in range(dist.get_world_size())]
+        dist.all_gather(outputs, input, async_op=True)
+        del outputs
+        others = [torch.zeros_like(input) for _ in range(dist.get_world_size())]
+        torch.cuda.synchronize()
+        assert not any(other.any() for other in others)
+
+
+def wait_for_the_future_of_a_send(device):
+    """The receiver is late, and the message too large for staging."""
+    rank, tensor = dist.get_rank(), torch.empty(16 << 20, device=device)
+    for _ in range(2):
+        tensor.fill_(rank)
+        if rank == 1:
+            dist.isend(tensor, 0).get_future().wait()
+            tensor.fill_(-1)
+        elif rank == 0:
+            torch.cuda._sleep(LONG_IN_CYCLES)
+            dist.recv(tensor, 1)
+            assert (tensor == 1).all()
+
+
 def replay(device):
     (rank, left, right), size = neighbours(), dist.get_world_size()
     value = torch.zeros(size, device=device)
@@ -100,7 +129,15 @@ def abort_a_stuck_call(device):
 
 @pytest.mark.parametrize(
     "check",
-    [follow_streams, free_an_input_in_flight, replay, capture_a_first_call, abort_a_stuck_call],
+    [
+        follow_streams,
+        free_an_input_in_flight,
+        free_a_staged_output_in_flight,
+        wait_for_the_future_of_a_send,
+        replay,
+        capture_a_first_call,
+        abort_a_stuck_call,
+    ],
 )
 def test_on_three_ranks(on_ranks, check):
     on_ranks(3, check, "cuda")

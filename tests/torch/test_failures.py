@@ -1,7 +1,9 @@
 """What goes wrong on the CPU, and the life of groups."""
 
+import atexit
 import os
 import signal
+import threading
 import time
 from datetime import timedelta
 
@@ -174,3 +176,35 @@ def share_a_group(backend):
 )
 def test_a_device_can_have_another_backend(backend, passed_on):
     assert ranks.run(2, share_a_group, backend, backend=None) == [passed_on] * 2
+
+
+def fork_during_a_receive():
+    tensor = torch.full((1,), float(dist.get_rank()))
+    if dist.get_rank() == 0:
+        work = dist.irecv(tensor, 1)
+        if not (child := os.fork()):
+            atexit._run_exitfuncs()  # as sys.exit does
+            os._exit(0)
+        os.waitpid(child, 0)
+    dist.barrier()
+    work.wait() if dist.get_rank() == 0 else dist.send(tensor, 0)
+    return tensor.item()
+
+
+@pytest.mark.parametrize("nodes", [None, "01"])
+def test_a_forked_child_exits_without_harm_to_its_parents_groups(nodes):
+    assert ranks.run(2, fork_during_a_receive, nodes=nodes) == [1, 1]
+
+
+def ask_for_a_future_late():
+    dist.all_reduce(torch.ones(1), async_op=True).get_future().wait()
+    work = dist.all_reduce(torch.ones(1), async_op=True)
+    dist.destroy_process_group()
+    ended = threading.Event()
+    work.get_future().then(lambda _: ended.set())
+    assert ended.wait(10)
+    return work.get_future().value()[0].item()
+
+
+def test_a_future_outlives_its_group():
+    assert ranks.run(2, ask_for_a_future_late) == [2, 2]

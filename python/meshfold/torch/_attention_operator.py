@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from meshfold import _core
 from meshfold._errors import InvalidError, UnsupportedError
@@ -194,9 +195,13 @@ class EvoformerAttention(torch.autograd.Function):
         )
         return (*[next(found) if want else None for want in wanted], None, None, None)
 
+    @staticmethod
+    def jvp(ctx: Any, *tangents: Any) -> None:
+        raise UnsupportedError("evoformer_attention has no forward-mode derivative")
+
 
 def _forward_with_autograd(*arguments: Any) -> Any:
-    if needs_gradient(*arguments[:5]):
+    if needs_gradient(*arguments[:5]) or forward_ad._current_level >= 0:  # or tangents are lost
         return EvoformerAttention.apply(*arguments)
     with torch._C._AutoDispatchBelowAutograd():
         return forward_operator(*arguments)

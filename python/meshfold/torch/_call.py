@@ -23,7 +23,7 @@ class Call:
         self.size = size
         # Each is called as function(group, *arguments, stream).
         self.steps: list[tuple[Callable[..., None], tuple[Any, ...]]] = []
-        # What must stay alive until the steps have ended.
+        # What must stay alive, and on a GPU unreused, until the steps and the epilogue have ended.
         self.buffers: list[Tensor] = []
         self.epilogue: list[Callable[[], object]] = []
         self.results: list[Tensor] = []
@@ -45,6 +45,7 @@ class Call:
         if is_plain(tensor):
             return self._hold(tensor)
         staged = torch.empty(tensor.shape, dtype=tensor.dtype, device=self.device)
+        self.buffers.append(tensor)
         self.epilogue.append(lambda: tensor.copy_(staged))
         return self._hold(staged)
 
@@ -52,6 +53,7 @@ class Call:
         """The same for tensors of one type, which follow one another there."""
         self.results += tensors
         tensors = [self._check_writable(tensor) for tensor in tensors]
+        self.buffers += tensors
         counts = [tensor.numel() for tensor in tensors]
         staged = torch.empty(sum(counts), dtype=tensors[0].dtype, device=self.device)
         for tensor, block in zip(tensors, torch.split(staged, counts), strict=True):

@@ -25,7 +25,8 @@ class DeviceWork(Work):
     """Waiting holds up the current stream, and the host only if there is a timeout."""
 
     def __init__(self, lane: "DeviceLane", call: Call, origin: torch.cuda.Stream) -> None:
-        super().__init__(call.results)
+        # A future waits only on the devices of its value, so a sender's has what it sends.
+        super().__init__(call.results or call.buffers)
         self.lane = lane
         self.call = call
         self.origin = origin  # the stream that the call was made on

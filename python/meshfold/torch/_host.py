@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import math
+import os
 import queue
 import threading
 import time
@@ -23,6 +24,7 @@ from meshfold.torch._work import Future, Work, out_of_time
 _GRACE_SECONDS = 1.0
 
 _lanes: "weakref.WeakSet[HostLane]" = weakref.WeakSet()
+os.register_at_fork(after_in_child=_lanes.clear)
 
 
 class HostWork(Work):
@@ -76,7 +78,8 @@ class HostLane(Lane):
         self._sweep_above = 0
         self._gates: queue.SimpleQueue[tuple[HostWork, Future] | None] = queue.SimpleQueue()
         self._porter: threading.Thread | None = None
-        self._lock = threading.Lock()
+        self._is_settled = False  # and so without a porter for good
+        self._lock = threading.Lock()  # for the last two
         _lanes.add(self)
 
     def current_stream(self) -> None:
@@ -89,6 +92,7 @@ class HostLane(Lane):
         try:
             for step in call.steps:
                 request = _core.Request(self.mesh)
+                request.keep = call.buffers  # the collector may take the work apart in any order
                 self.issue(step, request)
                 work.requests.append(request)
         except Error:
@@ -111,17 +115,16 @@ class HostLane(Lane):
         One thread does so for collectives, in their order. A callback that starts a collective may
         wait for it, so that one cannot queue. Neither can a message, which may take any time.
         """
-        if work.is_message:
-            threading.Thread(target=_open, args=(work, gate), daemon=True).start()
-        elif threading.current_thread() is self._porter:
+        if threading.current_thread() is self._porter and not work.is_message:
             _open(work, gate)
-        else:
-            with self._lock:
-                if self._porter is None:
-                    self._porter = threading.Thread(
-                        target=self._serve, name="meshfold", daemon=True
-                    )
-                    self._porter.start()
+            return
+        with self._lock:
+            if work.is_message or self._is_settled:
+                threading.Thread(target=_open, args=(work, gate), daemon=True).start()
+                return
+            if self._porter is None:
+                self._porter = threading.Thread(target=self._serve, name="meshfold", daemon=True)
+                self._porter.start()
             self._gates.put((work, gate))
 
     def _serve(self) -> None:
@@ -138,8 +141,10 @@ class HostLane(Lane):
         deadline = time.monotonic() + _GRACE_SECONDS
         if not all(work.ends_within(max(deadline - time.monotonic(), 0)) for work in works):
             self.mesh.abort("it left with calls under way")
-        if self._porter and self._porter is not threading.current_thread():
+        with self._lock:
+            self._is_settled = True
             self._gates.put(None)
+        if self._porter and self._porter is not threading.current_thread():
             self._porter.join()
 
 

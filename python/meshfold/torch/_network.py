@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import os
 import threading
 import time
 from datetime import timedelta
@@ -23,6 +24,7 @@ _FAREWELL_TAG = 1 << 15
 _UNANSWERED_TAG = _FAREWELL_TAG + 1
 
 _networks: set["GlooNetwork"] = set()
+os.register_at_fork(after_in_child=_networks.clear)  # a child shares their sockets
 
 
 class GlooNetwork:

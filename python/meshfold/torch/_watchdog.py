@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import os
 import sys
 import threading
 import time
@@ -20,6 +21,15 @@ class Ward(Protocol):
 _lock = threading.Lock()
 _wards: set[Ward] = set()
 _patrolling = False
+
+
+def _forget_in_child() -> None:
+    """The wards are the parent's, and the lock may be held by a thread that the child lacks."""
+    global _lock, _wards, _patrolling
+    _lock, _wards, _patrolling = threading.Lock(), set(), False
+
+
+os.register_at_fork(after_in_child=_forget_in_child)
 
 
 def watch(ward: Ward) -> None:

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from meshfold._core import Group
 from meshfold._errors import InvalidError
-from meshfold.torch._call import Call, device_of
+from meshfold.torch._call import Call, device_of, is_plain
 from meshfold.torch._elements import carrier, extent
 from meshfold.torch.group import resolve
 
@@ -77,7 +77,7 @@ def all_to_all_v(
         rows = [(tensor.dtype, tuple(tensor.shape[1:])) for tensor in (output, input)]
         if rows[0] != rows[1] or not output.dim() or not input.dim():
             raise InvalidError(f"the output has rows of {rows[0]}, but the input of {rows[1]}")
-        if not output.is_contiguous() or output.is_conj() or math.prod(rows[0][1]) == 0:
+        if not is_plain(output) or math.prod(rows[0][1]) == 0:
             raise InvalidError("the output must be contiguous, with rows that are not empty")
         code, parts = carrier(input.dtype)
         sent = read_counts(call, "send_counts", send_counts)
