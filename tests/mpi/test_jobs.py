@@ -59,7 +59,8 @@ class WithoutMpiCalls(LauncherTest):
         self.assertEqual(self.lines(*on_two_nodes(2), PLAIN, "many"), ["total 20"] * 2)
 
     def test_a_forked_child_and_a_mesh_that_is_left(self):
-        self.assertEqual(self.lines(*on_two_nodes(2), PLAIN, "untidy"), ["sum 2"] * 2)
+        done = self.execute(*on_two_nodes(2), PLAIN, "untidy")  # with no warning of MPI's either
+        self.assertEqual(done.stdout.splitlines(), ["sum 2"] * 2)
 
     def test_a_rank_that_ends_late_over_tcp(self):
         if subprocess.call([*map(str, NODES), "true"], timeout=60) == 77:

@@ -1,13 +1,14 @@
 /* The callbacks of <meshfold/network.h>, over MPI's non-blocking send and receive. */
 #include <stdlib.h>
 
+#include "job/uplink.h"
 #include "transport/mpi/plugin.h"
 #include "transport/mpi/plugin/lease.h"
-
-enum { LOOKS_AFTER_CANCELLING = 16 };
+#include "transport/mpi/plugin/standing.h"
 
 typedef struct link {
     mfl_lease lease;
+    mfl_standing *standing;
     bool broken; /* MPI_Test has failed, and may have freed its request */
 } link;
 
@@ -33,11 +34,21 @@ static mfl_status open_link(MPI_Comm communicator, mfl_endpoint *endpoint) {
     mfl_session_leave();
     MFL_TRY(status);
     link *self = malloc(sizeof *self);
-    if (!self)
+    mfl_standing *standing = self ? mfl_standing_create(endpoint->size) : NULL;
+    if (!standing) {
+        free(self);
         return mfl_fail(MFL_NO_MEMORY, "allocating a mesh's link to MPI");
-    *self = (link){.lease = lease};
+    }
+    *self = (link){.lease = lease, .standing = standing};
     endpoint->state = self;
     return MFL_OK;
+}
+
+static void close_link(void *state, bool mesh_has_failed) {
+    if (mesh_has_failed)
+        mfl_session_note_failure();
+    mfl_standing_destroy(((link *)state)->standing);
+    free(state);
 }
 
 static mfl_status open_communicator(void *context, mfl_endpoint *endpoint) {
@@ -52,7 +63,7 @@ static mfl_status open_world(void *context, mfl_endpoint *endpoint) {
     MFL_TRY(open_link(MPI_COMM_WORLD, endpoint));
     if (endpoint->size > 1)
         return MFL_OK;
-    free(endpoint->state);
+    close_link(endpoint->state, false);
     return mfl_fail(MFL_UNSUPPORTED, MFL_MPI_TITLE
                     " does not see the launcher's other ranks: use its own mpirun, or "
                     "an --mpi option of srun that it supports");
@@ -61,12 +72,6 @@ static mfl_status open_world(void *context, mfl_endpoint *endpoint) {
 static void note_failure(void *state) {
     (void)state;
     mfl_session_note_failure();
-}
-
-static void close_link(void *state, bool mesh_has_failed) {
-    if (mesh_has_failed)
-        mfl_session_note_failure();
-    free(state);
 }
 
 /* ---- Transfers ---- */
@@ -90,6 +95,8 @@ static mfl_status start_receive(void *state, void *data, size_t bytes, int peer,
     MFL_TRY(mfl_session_enter());
     const mfl_status status = MFL_MPI(MPI_Irecv, data, (int)bytes, MPI_BYTE, peer,
                                       lease->first_tag + tag, lease->communicator, &request);
+    if (status == MFL_OK && tag == MFL_REMOTE_TAG)
+        mfl_standing_add(((link *)state)->standing, peer, request);
     mfl_session_leave();
     *transfer = HANDLE(void *, request); /* NOLINT(*MPI-Checker): `test` ends it */
     return status;
@@ -102,22 +109,20 @@ static mfl_status test(void *state, void *transfer, bool *done) {
     MFL_TRY(mfl_session_enter());
     const mfl_status status = MFL_MPI(MPI_Test, &request, &complete, MPI_STATUS_IGNORE);
     self->broken |= status != MFL_OK;
+    if (complete || status != MFL_OK)
+        mfl_standing_remove(self->standing, HANDLE(MPI_Request, transfer));
     mfl_session_leave();
     *done = complete && status == MFL_OK;
     return status;
 }
 
-/* MPI can take back a receive that has not begun, and in practice never a send. */
 static bool abandon(void *state, void *transfer) {
     const link *self = state;
     if (self->broken || mfl_session_enter() != MFL_OK)
         return false;
     MPI_Request request = HANDLE(MPI_Request, transfer);
-    int complete = false, code = MPI_Cancel(&request);
-    for (int look = 0; look < LOOKS_AFTER_CANCELLING && code == MPI_SUCCESS && !complete; look++)
-        code = MPI_Test(&request, &complete, MPI_STATUS_IGNORE);
-    if (code == MPI_SUCCESS && !complete)
-        MPI_Request_free(&request);
+    mfl_standing_remove(self->standing, request);
+    const bool complete = mfl_cancel_request(request);
     mfl_session_leave();
     return complete;
 }

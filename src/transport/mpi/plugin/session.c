@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "transport/mpi/plugin/standing.h"
 
 static struct {
     pthread_mutex_t lock;
@@ -52,6 +53,7 @@ static int note_end(MPI_Comm self, int key, void *value, void *context) {
     (void)self, (void)key, (void)value, (void)context;
     pthread_mutex_lock(&session.lock);
     session.ended = true;
+    mfl_standing_cancel_all();
     pthread_mutex_unlock(&session.lock);
     fall_silent_together();
     return MPI_SUCCESS;
