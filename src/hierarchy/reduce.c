@@ -38,12 +38,6 @@ static part part_of(const mfl_crossing *crossing, const mfl_rounds *rounds, size
                : (part){mfl_chunk_span(crossing, rounds, chunk), member * crossing->call->bytes};
 }
 
-static char *slot(const mfl_crossing *crossing, const mfl_rounds *rounds, int lane, size_t share,
-                  int piece) {
-    return mfl_bulk(crossing, lane) + share * mfl_share_bytes(crossing->link) +
-           piece * rounds->piece_bytes;
-}
-
 static size_t inputs(const mfl_crossing *crossing, size_t chunk) {
     return chunk % 2 * crossing->placement->widest;
 }
@@ -68,7 +62,8 @@ static void stage(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk
     for (int lane = 0; lane < placement->widest; lane++) {
         for (int piece = 0; piece < rounds->pieces && !mfl_carries(crossing, lane); piece++) {
             const part each = part_of(crossing, rounds, chunk, lane, piece);
-            mfl_stage(crossing, slot(crossing, rounds, lane, ours, piece), each.span, each.shift);
+            mfl_stage(crossing, mfl_piece_in(crossing, rounds, lane, ours, piece), each.span,
+                      each.shift);
         }
     }
 }
@@ -81,16 +76,18 @@ static void carry_piece(mfl_crossing *crossing, const mfl_rounds *rounds, size_t
     if (bytes == 0)
         return;
     const bool is_ours = owns(crossing, rounds, placement->node, piece);
-    char *partial = is_ours ? slot(crossing, rounds, lane, partials(crossing), placement->node)
-                            : slot(crossing, rounds, lane, leaving(crossing), piece);
-    mfl_fold_node(crossing, partial, slot(crossing, rounds, lane, inputs(crossing, chunk), piece),
+    char *partial = is_ours
+                        ? mfl_piece_in(crossing, rounds, lane, partials(crossing), placement->node)
+                        : mfl_piece_in(crossing, rounds, lane, leaving(crossing), piece);
+    mfl_fold_node(crossing, partial,
+                  mfl_piece_in(crossing, rounds, lane, inputs(crossing, chunk), piece),
                   mfl_share_bytes(crossing->link), each.span, each.shift);
     for (int node = 0; node < placement->nodes; node++) {
         const int peer = mfl_carrier(crossing, node, lane);
         if (node != placement->node && is_ours)
-            crossing->engine->receive(crossing->link, peer,
-                                      slot(crossing, rounds, lane, partials(crossing), node),
-                                      bytes);
+            crossing->engine->receive(
+                crossing->link, peer,
+                mfl_piece_in(crossing, rounds, lane, partials(crossing), node), bytes);
         if (node != placement->node && owns(crossing, rounds, node, piece))
             crossing->engine->send(crossing->link, peer, partial, bytes);
     }
@@ -112,8 +109,9 @@ static void land(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk)
          lane += crossing->link->local.size) {
         const char *arrived[MFL_MAX_RANKS];
         for (int node = 0; node < placement->nodes; node++)
-            arrived[node] = slot(crossing, rounds, lane, partials(crossing), node);
-        char *result = slot(crossing, rounds, lane, results(crossing, rounds, chunk), piece);
+            arrived[node] = mfl_piece_in(crossing, rounds, lane, partials(crossing), node);
+        char *result =
+            mfl_piece_in(crossing, rounds, lane, results(crossing, rounds, chunk), piece);
         mfl_fold_nodes(crossing, scatters(crossing) ? NULL : result, arrived,
                        part_of(crossing, rounds, chunk, lane, piece).span);
     }
@@ -131,23 +129,18 @@ static void forward(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chu
             const size_t theirs = mfl_piece_span(crossing, rounds, chunk, lane, node).bytes;
             if (theirs && wants_results(crossing, placement->node))
                 crossing->engine->receive(crossing->link, peer,
-                                          slot(crossing, rounds, lane, share, node), theirs);
+                                          mfl_piece_in(crossing, rounds, lane, share, node),
+                                          theirs);
             if (ours && wants_results(crossing, node))
                 crossing->engine->send(crossing->link, peer,
-                                       slot(crossing, rounds, lane, share, placement->node), ours);
+                                       mfl_piece_in(crossing, rounds, lane, share, placement->node),
+                                       ours);
         }
     }
 }
 
 static void deliver(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk) {
-    const mfl_placement *placement = crossing->placement;
-    const size_t share = results(crossing, rounds, chunk);
-    for (int i = 0; i < placement->widest; i++) {
-        const int lane = (placement->place + i) % placement->widest;
-        for (int piece = 0; piece < rounds->pieces; piece++)
-            mfl_unstage(crossing, slot(crossing, rounds, lane, share, piece),
-                        mfl_piece_span(crossing, rounds, chunk, lane, piece), 0);
-    }
+    mfl_unstage_pieces(crossing, rounds, chunk, results(crossing, rounds, chunk));
 }
 
 mfl_status mfl_cross_reduce(mfl_crossing *crossing) {

@@ -26,6 +26,17 @@ mfl_span mfl_piece_span(const mfl_crossing *crossing, const mfl_rounds *rounds, 
     return (mfl_span){span.offset + start, mfl_clip(span.bytes, start, width)};
 }
 
+void mfl_unstage_pieces(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk,
+                        size_t share) {
+    const mfl_placement *placement = crossing->placement;
+    for (int i = 0; i < placement->widest; i++) {
+        const int lane = (placement->place + i) % placement->widest;
+        for (int piece = 0; piece < rounds->pieces; piece++)
+            mfl_unstage(crossing, mfl_piece_in(crossing, rounds, lane, share, piece),
+                        mfl_piece_span(crossing, rounds, chunk, lane, piece), 0);
+    }
+}
+
 /* Runs a phase for the chunk that is `lag` rounds behind, if there is one. */
 static void run_phase(mfl_crossing *crossing, const mfl_rounds *rounds, mfl_phase *phase,
                       size_t round, size_t lag) {

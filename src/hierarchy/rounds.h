@@ -75,6 +75,17 @@ mfl_span mfl_chunk_span(const mfl_crossing *crossing, const mfl_rounds *rounds, 
 mfl_span mfl_piece_span(const mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk,
                         int lane, int piece);
 
+/* Where a piece lies in one of a lane's shares. */
+static inline char *mfl_piece_in(const mfl_crossing *crossing, const mfl_rounds *rounds, int lane,
+                                 size_t share, int piece) {
+    return mfl_bulk(crossing, lane) + share * mfl_share_bytes(crossing->link) +
+           piece * rounds->piece_bytes;
+}
+
+/* Copies all of such a chunk to dst, from that share of every lane. */
+void mfl_unstage_pieces(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk,
+                        size_t share);
+
 /* The whole call, from its greeting on. */
 mfl_status mfl_run_rounds(mfl_crossing *crossing, const mfl_rounds *rounds);
 

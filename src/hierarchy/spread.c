@@ -3,14 +3,14 @@
  *     a lane's bulk, in shares:  pieces (4) */
 #include "hierarchy/rounds.h"
 
+enum { SLOTS = 4 };
+
 static char *slot(const mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk, int lane,
                   int piece) {
-    return mfl_bulk(crossing, lane) + chunk % 4 * mfl_share_bytes(crossing->link) +
-           piece * rounds->piece_bytes;
+    return mfl_piece_in(crossing, rounds, lane, chunk % SLOTS, piece);
 }
 
-/* ---- All-gather. A lane's piece from a node is the block of the member in that place there. ----
- */
+/* ---- All-gather. A lane's piece from a node is the block of its member in that place. ---- */
 
 static void stage_block(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk) {
     const mfl_placement *placement = crossing->placement;
@@ -106,13 +106,7 @@ static void pass_on(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chu
 }
 
 static void deliver_pieces(mfl_crossing *crossing, const mfl_rounds *rounds, size_t chunk) {
-    const mfl_placement *placement = crossing->placement;
-    for (int i = 0; i < placement->widest; i++) {
-        const int lane = (placement->place + i) % placement->widest;
-        for (int piece = 0; piece < rounds->pieces; piece++)
-            mfl_unstage(crossing, slot(crossing, rounds, chunk, lane, piece),
-                        mfl_piece_span(crossing, rounds, chunk, lane, piece), 0);
-    }
+    mfl_unstage_pieces(crossing, rounds, chunk, chunk % SLOTS);
 }
 
 mfl_status mfl_cross_broadcast(mfl_crossing *crossing) {

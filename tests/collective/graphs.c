@@ -1,4 +1,5 @@
 /* Calls that are captured in a CUDA graph and replayed. */
+#include "collective/graphs.h"
 #include "collective/scenarios.h"
 #include "support/cuda.h"
 #include "support/sequence.h"
@@ -8,14 +9,12 @@
 
 static const call_case small_sum = {ALL_REDUCE, MFL_F32, .count = 8};
 
-/* Each round has new data at the captured addresses. Rank 0 never captures: to its peers a replay
- * must look like any other call. */
-static void replays_mix_with_eager_calls(rank *self) {
+void mix_replays_with_eager_calls(rank *self, int rounds, int replays_per_call) {
     const group all = group_by_axes(self, NULL);
     sequence calls = sequence_create(self, MIXTURE_LENGTH, self->stream);
     sequence_prepare_mixture(self, &calls, &all, 0, 0);
     const graph mixture = capture(self, calls.calls, calls.length);
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < rounds; round++) {
         rank_label(self, "round %d", round);
         buffers_reset(self);
         sequence_prepare_mixture(self, &calls, &all, 0, round);
@@ -28,7 +27,7 @@ static void replays_mix_with_eager_calls(rank *self) {
                 require_ok(self, sequence_issue(&calls));
             else
                 require_cuda(self, cudaGraphLaunch(mixture.executable, self->stream));
-            if (replay % 3 == 0)
+            if (replay % replays_per_call == 0)
                 require_ok(self, call_issue(&eager, self->stream));
         }
         require_ok(self, outcome(self, MFL_OK));
@@ -36,6 +35,10 @@ static void replays_mix_with_eager_calls(rank *self) {
     }
     destroy_graph(self, mixture);
     sequence_destroy(&calls);
+}
+
+static void replays_mix_with_eager_calls(rank *self) {
+    mix_replays_with_eager_calls(self, 12, 3);
 }
 
 static void rank_stops_replaying(rank *self) {

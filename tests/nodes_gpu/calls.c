@@ -2,6 +2,7 @@
 #include <meshfold/device.h>
 
 #include "collective/conformance.h"
+#include "collective/graphs.h"
 #include "nodes_gpu/scenarios.h"
 #include "support/cuda.h"
 #include "support/sequence.h"
@@ -9,32 +10,8 @@
 
 static const call_case small_sum = {ALL_REDUCE, MFL_BF16, .count = 8};
 
-/* Each round has new data at the captured addresses. Rank 0 never captures. */
 static void replays_mix_with_eager_calls(rank *self) {
-    const group all = group_by_axes(self, NULL);
-    sequence calls = sequence_create(self, MIXTURE_LENGTH, self->stream);
-    sequence_prepare_mixture(self, &calls, &all, 0, 0);
-    const graph mixture = capture(self, calls.calls, calls.length);
-    for (int round = 0; round < 3; round++) {
-        rank_label(self, "round %d", round);
-        buffers_reset(self);
-        sequence_prepare_mixture(self, &calls, &all, 0, round);
-        call eager;
-        const call_case what = mixture_case(round, round);
-        call_prepare(self, &all, &what, &eager);
-        buffers_upload(self);
-        for (int replay = 0; replay <= round; replay++) {
-            if (self->index == 0)
-                require_ok(self, sequence_issue(&calls));
-            else
-                require_cuda(self, cudaGraphLaunch(mixture.executable, self->stream));
-            require_ok(self, call_issue(&eager, self->stream));
-        }
-        require_ok(self, outcome(self, MFL_OK));
-        buffers_verify(self);
-    }
-    destroy_graph(self, mixture);
-    sequence_destroy(&calls);
+    mix_replays_with_eager_calls(self, 3, 1);
 }
 
 /* Both groups span nodes. Each has a thread and a stream. */

@@ -103,17 +103,22 @@ static mfl_status strike_off_arrivals(mfl_hierarchy_link *link) {
 
 static mfl_status judge_batch(const mfl_hierarchy_link *link, const mfl_wait *wait) {
     const mfl_cpu_link *cpu = link->state;
-    bool awaited[MFL_MAX_RANKS] = {false};
+    const mfl_placement *placement = &link->placement;
+    mfl_rank_set awaited = {0};
     for (size_t i = 0; i < cpu->flight_count; i++)
-        awaited[cpu->flights[i].peer] = true;
+        mfl_rank_set_add(&awaited, cpu->flights[i].peer);
     int missing[MFL_MAX_RANKS];
     int count = 0;
-    for (int rank = 0; rank < link->port->job->size; rank++)
-        if (awaited[rank])
-            missing[count++] = rank;
+    bool has_neighbours = false;
+    for (int member = 0; member < link->members->size; member++) {
+        if (!mfl_rank_set_has(&awaited, link->members->ranks[member]))
+            continue;
+        missing[count++] = link->members->ranks[member];
+        has_neighbours |= mfl_members_on(placement, placement->node_of[member]) > 1;
+    }
     char doing[MFL_MESSAGE_BYTES / 2];
-    snprintf(doing, sizeof doing, "%s, or is held up by a rank on its own node",
-             describe(link).text);
+    snprintf(doing, sizeof doing, "%s%s", describe(link).text,
+             has_neighbours ? ", or is held up by a rank on its own node" : "");
     return mfl_remote_judge(wait, cpu->batches, missing, count, doing);
 }
 

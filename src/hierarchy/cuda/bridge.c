@@ -30,7 +30,7 @@ static mfl_status set_scene(const mfl_hierarchy_link *link, mfl_bridge *bridge) 
     const mfl_cuda_port *port = node->port;
     MFL_TRY(mfl_mapping_create_private(port->job, port->settings.gpu, sizeof(mfl_gpu_tally),
                                        &bridge->tally));
-    const mfl_scene scene = {
+    const mfl_gpu_scene scene = {
         .watch = &node->group.home->watch,
         .breaker = port->breaker,
         .tally = (mfl_gpu_tally *)bridge->tally.base,

@@ -11,7 +11,7 @@ static_assert(threads >= MFL_MAX_RANKS, "a thread for each rank");
 
 /* Describes a call, for a fault. */
 struct Call {
-    const mfl_scene &scene;
+    const mfl_gpu_scene &scene;
     const mfl_signature &signature;
 
     __device__ void operator()(mfl_gpu_fault &fault) const {
@@ -22,7 +22,7 @@ struct Call {
 
 /* The steps that can fail are for a whole block, and give each thread's part of the outcome. */
 
-__device__ bool meet(const mfl_scene &scene, const mfl_meet_step &step) {
+__device__ bool meet(const mfl_gpu_scene &scene, const mfl_meet_step &step) {
     const auto flag = [&](int owner, int place) {
         return reinterpret_cast<uint64_t *>(scene.flags + owner * scene.flags_stride) + place;
     };
@@ -39,7 +39,7 @@ __device__ bool meet(const mfl_scene &scene, const mfl_meet_step &step) {
                       [&] { return load_acquire(flag(scene.place, peer)) >= meeting; });
 }
 
-__device__ bool compare_signatures(const mfl_scene &scene, const mfl_compare_step &step) {
+__device__ bool compare_signatures(const mfl_gpu_scene &scene, const mfl_compare_step &step) {
     if (threadIdx.x >= step.head.count)
         return true;
     const mfl_statement &stated = list_of<mfl_statement>(step)[threadIdx.x];
@@ -55,7 +55,7 @@ __device__ bool compare_signatures(const mfl_scene &scene, const mfl_compare_ste
            fail_signatures(scene.watch, MFL_NOBODY, describe, theirs);
 }
 
-__device__ bool compare_counts(const mfl_scene &scene, const mfl_compare_step &step) {
+__device__ bool compare_counts(const mfl_gpu_scene &scene, const mfl_compare_step &step) {
     const mfl_statement *stated = list_of<mfl_statement>(step);
     const uint32_t size = step.head.count;
     for (uint32_t pair = threadIdx.x; pair < size * size; pair += threads) {
@@ -77,7 +77,7 @@ __device__ bool compare_counts(const mfl_scene &scene, const mfl_compare_step &s
 
 /* NCCL's kernel is already queued, and after a failure it would send stale bytes that a peer could
  * take for success. So it is held back until the watchdog, which has seen the alarm, halts NCCL. */
-__device__ void depart(const mfl_scene &scene, const mfl_depart_step &step, bool sound) {
+__device__ void depart(const mfl_gpu_scene &scene, const mfl_depart_step &step, bool sound) {
     mfl_beacon *beacon = step.beacon;
     if (sound) {
         beacon->errand = step.errand;
@@ -89,7 +89,7 @@ __device__ void depart(const mfl_scene &scene, const mfl_depart_step &step, bool
 }
 
 /* A halted kernel ends like any other. The alarm, which is set before a halt, tells them apart. */
-__device__ bool come_back(const mfl_scene &scene, const mfl_return_step &step) {
+__device__ bool come_back(const mfl_gpu_scene &scene, const mfl_return_step &step) {
     store_relaxed(&step.beacon->departure, 0);
     if (step.ticket)
         store_relaxed(&step.beacon->retired, step.ticket);
@@ -111,7 +111,7 @@ __device__ const Step &as(const mfl_step &step) {
 }
 
 /* After a failure, nothing is done but what concerns NCCL's kernels. */
-__device__ bool perform(const mfl_scene &scene, const mfl_step &step, bool sound, Turn &turn) {
+__device__ bool perform(const mfl_gpu_scene &scene, const mfl_step &step, bool sound, Turn &turn) {
     const bool leads = threadIdx.x == 0;
     if (step.kind == MFL_STEP_DEPART && leads)
         depart(scene, as<mfl_depart_step>(step), sound);

@@ -113,7 +113,7 @@ typedef struct mfl_return_step {
 /* ---- Scripts ---- */
 
 /* What all of a group's scripts start with. */
-typedef struct mfl_scene {
+typedef struct mfl_gpu_scene {
     const mfl_gpu_watch *watch; /* that of the members on this node, so its peers are places */
     const mfl_gpu_breaker *breaker;
     mfl_gpu_tally *tally;
@@ -121,12 +121,12 @@ typedef struct mfl_scene {
     size_t flags_stride;
     int place, places;
     mfl_signature signature;
-} mfl_scene;
+} mfl_gpu_scene;
 
 enum { MFL_SCRIPT_WORDS = 320 };
 
 typedef struct mfl_gpu_script {
-    mfl_scene scene;
+    mfl_gpu_scene scene;
     uint32_t first, end;
     uint64_t words[MFL_SCRIPT_WORDS];
 } mfl_gpu_script;

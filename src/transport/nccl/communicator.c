@@ -214,9 +214,8 @@ mfl_status mfl_communicator_open(const mfl_members *members, const mfl_port_sett
     };
     sem_init(&self->wished, 0, 0);
     *out = self;
-    const mfl_job *job = members->job;
     for (int member = 0; member < members->size; member++)
-        self->is_remote[member] = job->nodes[members->ranks[member]] != job->nodes[job->rank];
+        self->is_remote[member] = mfl_job_is_remote(members->job, members->ranks[member]);
     MFL_TRY(mfl_nccl_load(&self->nccl));
     MFL_TRY(agree_on_terms(self, members));
 
