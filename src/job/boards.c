@@ -38,7 +38,7 @@ static bool descends_from(int process, int ancestor) {
 
 /* ---- Boards ---- */
 
-static mfl_status add_once(mfl_views *views, int descriptor) {
+static mfl_status add_once(mfl_board_views *views, int descriptor) {
     struct stat file;
     if (fstat(descriptor, &file) != 0 || file.st_uid != geteuid())
         return MFL_OK;
@@ -50,14 +50,14 @@ static mfl_status add_once(mfl_views *views, int descriptor) {
         size--;
     if (size == 0) /* another version's */
         return MFL_OK;
-    mfl_view *more = realloc(views->list, (views->count + 1) * sizeof *more);
+    mfl_board_view *more = realloc(views->list, (views->count + 1) * sizeof *more);
     if (!more)
         return mfl_fail(MFL_NO_MEMORY, "listing meshes");
     views->list = more;
     const mfl_board *board = mmap(NULL, file.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
     if (board == MAP_FAILED)
         return mfl_fail_errno("mapping a mesh's board");
-    views->list[views->count++] = (mfl_view){board, size, file.st_ino};
+    views->list[views->count++] = (mfl_board_view){board, size, file.st_ino};
     return MFL_OK;
 }
 
@@ -69,7 +69,7 @@ static bool is_board(int folder, const char *name) {
 }
 
 /* What cannot be opened has ended meanwhile, or is not ours to see. */
-mfl_status mfl_views_add(mfl_views *views, int process) {
+mfl_status mfl_board_views_add(mfl_board_views *views, int process) {
     char path[sizeof "/proc/-2147483648/fd"];
     snprintf(path, sizeof path, "/proc/%d/fd", process);
     struct stat owner;
@@ -88,7 +88,7 @@ mfl_status mfl_views_add(mfl_views *views, int process) {
     return status;
 }
 
-mfl_status mfl_views_add_family(mfl_views *views, int ancestor) {
+mfl_status mfl_board_views_add_family(mfl_board_views *views, int ancestor) {
     DIR *processes = opendir("/proc");
     if (!processes)
         return mfl_fail_errno("reading /proc");
@@ -96,15 +96,15 @@ mfl_status mfl_views_add_family(mfl_views *views, int ancestor) {
     for (const struct dirent *entry; status == MFL_OK && (entry = readdir(processes));) {
         const int process = (int)strtol(entry->d_name, NULL, 10);
         if (process > 0 && (!ancestor || descends_from(process, ancestor)))
-            status = mfl_views_add(views, process);
+            status = mfl_board_views_add(views, process);
     }
     closedir(processes);
     return status;
 }
 
-void mfl_views_free(mfl_views *views) {
+void mfl_board_views_free(mfl_board_views *views) {
     for (size_t i = 0; i < views->count; i++)
         munmap((void *)views->list[i].board, mfl_board_bytes(views->list[i].size));
     free(views->list);
-    *views = (mfl_views){0};
+    *views = (mfl_board_views){0};
 }

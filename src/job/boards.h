@@ -8,25 +8,25 @@
 #include "job/board.h"
 
 /* A board, mapped for reading. */
-typedef struct mfl_view {
+typedef struct mfl_board_view {
     const mfl_board *board;
     int size;
     ino_t inode;
-} mfl_view;
+} mfl_board_view;
 
 /* Each board once. Starts as zeros. */
-typedef struct mfl_views {
-    mfl_view *list;
+typedef struct mfl_board_views {
+    mfl_board_view *list;
     size_t count;
-} mfl_views;
+} mfl_board_views;
 
 /* Adds the boards that a process holds, if it is this user's. */
-mfl_status mfl_views_add(mfl_views *views, int process);
+mfl_status mfl_board_views_add(mfl_board_views *views, int process);
 
 /* The same for a process and its descendants, or given 0 for all. */
-mfl_status mfl_views_add_family(mfl_views *views, int ancestor);
+mfl_status mfl_board_views_add_family(mfl_board_views *views, int ancestor);
 
-void mfl_views_free(mfl_views *views);
+void mfl_board_views_free(mfl_board_views *views);
 
 /* The letter of /proc/PID/stat, such as 'T' for stopped; 0 if there is no such process. */
 char mfl_process_state(int process);

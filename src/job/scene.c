@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* The one rank that a process has in a mesh, or MFL_NO_ACTOR. */
-static int only_rank_of(const mfl_view *view, uint64_t process) {
+static int only_rank_of(const mfl_board_view *view, uint64_t process) {
     int found = MFL_NO_ACTOR;
     int count = 0;
     for (int rank = 0; process && rank < view->size; rank++) {
@@ -17,7 +17,7 @@ static int only_rank_of(const mfl_view *view, uint64_t process) {
     return count == 1 ? found : MFL_NO_ACTOR;
 }
 
-void mfl_scene_open(mfl_scene *scene, mfl_view home) {
+void mfl_scene_open(mfl_scene *scene, mfl_board_view home) {
     *scene = (mfl_scene){.home = home, .actor_count = home.size};
     for (int rank = 0; rank < home.size; rank++) {
         if (atomic_load(&home.board->presence[rank]) == MFL_AWAITED)
@@ -32,11 +32,11 @@ void mfl_scene_open(mfl_scene *scene, mfl_view home) {
 void mfl_scene_open_job(mfl_scene *scene, const mfl_job *job) {
     struct stat file = {0};
     (void)fstat(job->board_descriptor, &file);
-    mfl_scene_open(scene, (mfl_view){job->board, job->size, file.st_ino});
+    mfl_scene_open(scene, (mfl_board_view){job->board, job->size, file.st_ino});
 }
 
 void mfl_scene_close(mfl_scene *scene) {
-    mfl_views_free(&scene->others);
+    mfl_board_views_free(&scene->others);
 }
 
 bool mfl_scene_next_role(mfl_scene *scene, int actor, mfl_role *role) {
@@ -46,10 +46,11 @@ bool mfl_scene_next_role(mfl_scene *scene, int actor, mfl_role *role) {
     }
     struct mfl_actor *who = &scene->actors[actor];
     if (who->process && !who->explored)
-        (void)mfl_views_add(&scene->others, who->pid); /* with fewer meshes it explains less */
+        (void)mfl_board_views_add(&scene->others,
+                                  who->pid); /* with fewer meshes it explains less */
     who->explored = true;
     for (size_t next = mfl_max(role->next, 1); next <= scene->others.count; next++) {
-        const mfl_view *view = &scene->others.list[next - 1];
+        const mfl_board_view *view = &scene->others.list[next - 1];
         const int rank = only_rank_of(view, who->process);
         if (view->inode != scene->home.inode && rank != MFL_NO_ACTOR) {
             *role = (mfl_role){next + 1, *view, rank, false};
@@ -59,7 +60,7 @@ bool mfl_scene_next_role(mfl_scene *scene, int actor, mfl_role *role) {
     return false;
 }
 
-static int actor_at(mfl_scene *scene, const mfl_view *view, int rank) {
+static int actor_at(mfl_scene *scene, const mfl_board_view *view, int rank) {
     const mfl_profile *profile = &view->board->seats[rank].profile;
     if (only_rank_of(view, profile->process) != rank)
         return MFL_NO_ACTOR;
@@ -72,7 +73,7 @@ static int actor_at(mfl_scene *scene, const mfl_view *view, int rank) {
     return scene->actor_count++;
 }
 
-void mfl_scene_add_cast(mfl_scene *scene, const mfl_view *view) {
+void mfl_scene_add_cast(mfl_scene *scene, const mfl_board_view *view) {
     for (int rank = 0; rank < view->size; rank++)
         (void)actor_at(scene, view, rank);
 }

@@ -12,8 +12,8 @@
 enum { MFL_NO_ACTOR = -1, MFL_MAX_ACTORS = MFL_MAX_RANKS };
 
 typedef struct mfl_scene {
-    mfl_view home;
-    mfl_views others; /* may hold the home board again */
+    mfl_board_view home;
+    mfl_board_views others; /* may hold the home board again */
     int actor_count;
     struct mfl_actor {
         uint64_t process; /* 0 if it is not to be followed */
@@ -22,14 +22,14 @@ typedef struct mfl_scene {
     } actors[MFL_MAX_ACTORS];
 } mfl_scene;
 
-void mfl_scene_open(mfl_scene *scene, mfl_view home);
+void mfl_scene_open(mfl_scene *scene, mfl_board_view home);
 void mfl_scene_open_job(mfl_scene *scene, const mfl_job *job);
 void mfl_scene_close(mfl_scene *scene);
 
 /* A mesh in which an actor has a rank. */
 typedef struct mfl_role {
     size_t next; /* for mfl_scene_next_role */
-    mfl_view view;
+    mfl_board_view view;
     int rank;
     bool at_home;
 } mfl_role;
@@ -38,7 +38,7 @@ typedef struct mfl_role {
 bool mfl_scene_next_role(mfl_scene *scene, int actor, mfl_role *role);
 
 /* Meets every process that has a rank in that mesh. */
-void mfl_scene_add_cast(mfl_scene *scene, const mfl_view *view);
+void mfl_scene_add_cast(mfl_scene *scene, const mfl_board_view *view);
 
 /* Restates a notice, made in a role, in terms of actors. False if it names none. */
 bool mfl_scene_translate(mfl_scene *scene, const mfl_role *role, mfl_notice *notice);

@@ -49,7 +49,7 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
     MFL_TRY(mfl_job_withdraw(mesh->job, open_port(mesh)));
     MFL_TRY(
         mfl_monitor_open(&mesh->monitor, mesh->job, mesh->transport, options->identity.job, terms));
-    return mfl_progress_create(mesh->job, mesh->transport, mesh->port, &mesh->progress);
+    return mfl_progress_create(mesh->job, mesh->transport, &mesh->progress);
 }
 
 mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,

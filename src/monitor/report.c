@@ -150,7 +150,7 @@ static void draw_conclusions(evidence *known) {
         mfl_chain_follow(longest, report->ranks[longest].waits, witness, known, &report->chain);
 }
 
-static mfl_status report_on(mfl_view view, mfl_report_form form, FILE *file) {
+static mfl_status report_on(mfl_board_view view, mfl_report_form form, FILE *file) {
     mfl_report *report = calloc(1, sizeof *report + view.size * sizeof *report->ranks);
     if (!report)
         return mfl_fail(MFL_NO_MEMORY, "reading a mesh of %d ranks", view.size);
@@ -177,7 +177,7 @@ static mfl_status report_on(mfl_view view, mfl_report_form form, FILE *file) {
     return MFL_OK;
 }
 
-static mfl_status report_on_all(const mfl_views *views, mfl_report_form form, FILE *file) {
+static mfl_status report_on_all(const mfl_board_views *views, mfl_report_form form, FILE *file) {
     const bool json = form == MFL_REPORT_JSON;
     fputs(json ? "{\"meshes\": [\n" : views->count ? "" : "No mesh is running.\n", file);
     for (size_t i = 0; i < views->count; i++) {
@@ -196,10 +196,10 @@ mfl_status mfl_report_jobs(int process, mfl_report_form form, FILE *file) {
         return mfl_fail(MFL_INVALID, "file is NULL");
     if (process && !mfl_process_state(process))
         return mfl_fail(MFL_INVALID, "there is no process %d", process);
-    mfl_views views = {0};
-    mfl_status status = mfl_views_add_family(&views, process);
+    mfl_board_views views = {0};
+    mfl_status status = mfl_board_views_add_family(&views, process);
     if (status == MFL_OK)
         status = report_on_all(&views, form, file);
-    mfl_views_free(&views);
+    mfl_board_views_free(&views);
     return status;
 }

@@ -47,12 +47,12 @@ static mfl_status sweep(const mfl_progress *progress, mfl_batch *batch, news *fo
                 mfl_bell_ring(own_bell(progress)); /* the next may be another thread's */
         }
     }
-    return batch->unfinished ? MFL_OK : progress->transport->check(progress->port);
+    return batch->unfinished ? MFL_OK : mfl_job_check(progress->job);
 }
 
 static mfl_status judge(const mfl_progress *progress, const mfl_batch *batch,
                         const mfl_wait *wait) {
-    MFL_TRY(progress->transport->check(progress->port));
+    MFL_TRY(mfl_job_check(progress->job));
     /* A lost peer explains more than a late one, so look for that first. */
     mfl_wait patient = *wait;
     patient.expired = false;
@@ -156,7 +156,7 @@ mfl_status mfl_courier_post(mfl_request *request) {
     if (tracer_of(request))
         trace_post(request);
     join_lanes(batch);
-    mfl_status status = progress->transport->check(progress->port);
+    mfl_status status = mfl_job_check(progress->job);
     if (status == MFL_OK)
         status = sweep(progress, batch, &(news){0});
     if (status != MFL_OK || !batch->unfinished) { /* as most small sends are by now */
@@ -189,7 +189,7 @@ static bool pause_after(mfl_wait *wait, news found, uint64_t longest_nap) {
 }
 
 mfl_status mfl_courier_deliver(mfl_progress *progress, mfl_parcel *parcels, size_t count) {
-    MFL_TRY(progress->transport->check(progress->port));
+    MFL_TRY(mfl_job_check(progress->job));
     mfl_batch batch = {parcels, count, count};
     join_lanes(&batch);
     mfl_wait wait = mfl_wait_begin(progress->job, own_bell(progress));

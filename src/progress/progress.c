@@ -27,8 +27,7 @@ mfl_status mfl_progress_check_owner(const mfl_progress *progress) {
     return MFL_OK;
 }
 
-mfl_status mfl_progress_create(mfl_job *job, const mfl_transport *transport, void *port,
-                               mfl_progress **out) {
+mfl_status mfl_progress_create(mfl_job *job, const mfl_transport *transport, mfl_progress **out) {
     *out = NULL;
     if (transport->takes_stream)
         return MFL_OK;
@@ -39,7 +38,6 @@ mfl_status mfl_progress_create(mfl_job *job, const mfl_transport *transport, voi
     *progress = (mfl_progress){
         .job = job,
         .transport = transport,
-        .port = port,
         .forks = forks,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .holders = 1,

@@ -29,9 +29,9 @@ enum { MFL_REQUEST_BLOCKS = 24 };
 typedef struct mfl_progress {
     mfl_job *job;
     const mfl_transport *transport;
-    void *port;
-    unsigned forks;       /* see mfl_progress_is_inherited */
-    _Atomic int visitors; /* threads that wait for a request, and so use the three above */
+    unsigned forks; /* see mfl_progress_is_inherited */
+    _Atomic int
+        visitors; /* threads that wait for a request, and so use the job and the transport */
 
     pthread_mutex_t lock; /* over this paragraph */
     size_t holders;
@@ -50,8 +50,7 @@ typedef struct mfl_progress {
 } mfl_progress;
 
 /* Gives NULL for a transport with streams, which keep their own order. */
-mfl_status mfl_progress_create(mfl_job *job, const mfl_transport *transport, void *port,
-                               mfl_progress **out);
+mfl_status mfl_progress_create(mfl_job *job, const mfl_transport *transport, mfl_progress **out);
 
 /* After the queues have been closed, and before the port is. NULL is allowed. */
 void mfl_progress_destroy(mfl_progress *progress);
