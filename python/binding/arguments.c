@@ -6,6 +6,13 @@
 
 enum { MAX_TUPLE_ITEMS = 16 };
 
+static bool has_type(PyObject *object, PyTypeObject *type) {
+    if (PyObject_TypeCheck(object, type))
+        return true;
+    PyErr_Format(PyExc_TypeError, "got %R; need %R", Py_TYPE(object), type);
+    return false;
+}
+
 static bool convert_integer(PyObject *object, long long least, long long most, long long *out) {
     *out = PyLong_AsLongLong(object);
     if (*out == -1 && PyErr_Occurred())
@@ -17,6 +24,8 @@ static bool convert_integer(PyObject *object, long long least, long long most, l
 }
 
 static bool convert_text(PyObject *object, const char **out) {
+    if (!has_type(object, &PyUnicode_Type))
+        return false;
     Py_ssize_t length = 0;
     *out = PyUnicode_AsUTF8AndSize(object, &length);
     if (*out && strlen(*out) != (size_t)length)
@@ -51,13 +60,6 @@ static bool convert(PyObject *object, char letter, void *out) {
     case 's': *(const char **)out = NULL; return object == Py_None || convert_text(object, out);
     default: *(PyObject **)out = object; return true;
     }
-}
-
-static bool has_type(PyObject *object, PyTypeObject *type) {
-    if (PyObject_TypeCheck(object, type))
-        return true;
-    PyErr_Format(PyExc_TypeError, "got %R; need %R", Py_TYPE(object), type);
-    return false;
 }
 
 static bool unpack_into(PyObject *const *arguments, Py_ssize_t count, const char *format,

@@ -16,6 +16,7 @@ bool add_errors(PyObject *module);
 bool add_options(PyObject *module);
 bool add_relays(PyObject *module);
 bool add_meshes(PyObject *module);
+bool add_allocations(PyObject *module);
 bool add_groups(PyObject *module);
 bool add_requests(PyObject *module);
 bool add_arrays(PyObject *module);
@@ -113,6 +114,8 @@ void leave_group(group_object *group);
 
 /* A cudaStream_t, a Request or None, as suits the mesh. */
 bool unpack_stream(PyObject *object, const mesh_object *mesh, void **out);
+
+PyObject *allocate_on_mesh(mesh_object *self, PyObject *argument);
 
 /* Takes over `native`, also on failure. */
 PyObject *wrap_group(mesh_object *mesh, mfl_group *native);

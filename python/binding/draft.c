@@ -30,6 +30,9 @@ static bool is_open(const draft_object *self) {
 static PyObject *build(draft_object *self, PyObject *const *arguments, Py_ssize_t given) {
     if (!is_open(self))
         return NULL;
+    const mfl_status earlier = mfl_draft_check(self->native);
+    if (earlier != MFL_OK)
+        return fail(earlier, "an earlier mistake has spoiled the draft: %s", mfl_last_error());
     mfl_tensor *made = build_operation(self->native, arguments, given);
     return succeeded(mfl_draft_check(self->native)) ? PyLong_FromVoidPtr(made) : NULL;
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 PyTypeObject *mesh_type;
-static PyTypeObject *allocation_type;
 
 /* ---- Lifetime ---- */
 
@@ -170,51 +169,13 @@ static PyObject *abort_mesh(mesh_object *self, PyObject *argument) {
     Py_RETURN_NONE;
 }
 
-/* ---- Allocations ---- */
-
-typedef struct allocation_object {
-    PyObject_HEAD
-    mesh_object *mesh;
-    void *address;
-} allocation_object;
-
-static PyObject *allocate(mesh_object *self, PyObject *argument) {
-    size_t bytes;
-    if (!unpack(&argument, 1, "n", &bytes) || !enter_mesh(self))
-        return NULL;
-    allocation_object *allocation = new_object(allocation_type);
-    if (allocation) {
-        hold_mesh(self);
-        allocation->mesh = self;
-        PyThreadState *thread = begin_waiting();
-        const mfl_status status = mfl_mesh_alloc(self->native, bytes, &allocation->address);
-        end_waiting(thread);
-        if (!succeeded(status))
-            Py_CLEAR(allocation);
-    }
-    leave_mesh(self);
-    return (PyObject *)allocation;
-}
-
-static void free_allocation(allocation_object *self) {
-    if (self->mesh->process == getpid()) {
-        if (self->mesh->gpu >= 0)
-            wait_for_gpu(self->mesh->gpu);
-        PyThreadState *thread = PyEval_SaveThread();
-        (void)mfl_mesh_free(self->mesh->native, self->address);
-        PyEval_RestoreThread(thread);
-    }
-    release_mesh(self->mesh);
-    free_object(self);
-}
-
 bool add_meshes(PyObject *module) {
     static PyMethodDef functions[] = {
         FASTCALL("create_mesh", create_mesh), FASTCALL("create_meshes", create_meshes), {0}};
     static PyMethodDef methods[] = {
         {"group", (PyCFunction)group_by_axes, METH_O, NULL},
         {"create_group", (PyCFunction)group_by_ranks, METH_O, NULL},
-        {"allocate", (PyCFunction)allocate, METH_O, NULL},
+        {"allocate", (PyCFunction)allocate_on_mesh, METH_O, NULL},
         {"check", (PyCFunction)check, METH_NOARGS, NULL},
         {"abort", (PyCFunction)abort_mesh, METH_O, NULL},
         {"close", (PyCFunction)close_mesh, METH_NOARGS, NULL},
@@ -230,15 +191,6 @@ bool add_meshes(PyObject *module) {
     PyType_Slot slots[] = {
         {Py_tp_dealloc, free_mesh}, {Py_tp_methods, methods}, {Py_tp_members, members}, {0}};
     PyType_Spec mesh = {"meshfold._core.Mesh", sizeof(mesh_object), 0, SEALED, slots};
-
-    PyMemberDef address[] = {
-        {"address", T_ULONG, offsetof(allocation_object, address), READONLY, NULL}, {0}};
-    PyType_Slot allocation_slots[] = {
-        {Py_tp_dealloc, free_allocation}, {Py_tp_members, address}, {0}};
-    PyType_Spec allocation = {"meshfold._core.Allocation", sizeof(allocation_object), 0, SEALED,
-                              allocation_slots};
-
     mesh_type = add_type(module, &mesh);
-    allocation_type = mesh_type ? add_type(module, &allocation) : NULL;
-    return allocation_type && PyModule_AddFunctions(module, functions) == 0;
+    return mesh_type && PyModule_AddFunctions(module, functions) == 0;
 }

@@ -54,6 +54,7 @@ static bool (*const parts[])(PyObject *module) = {
     add_options,
     add_relays,
     add_meshes,
+    add_allocations,
     add_groups,
     add_requests,
     add_arrays,

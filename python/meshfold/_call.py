@@ -124,6 +124,8 @@ class Call:
         self, arrays: Iterable[Array], outs: Iterable[Array] | None
     ) -> tuple[list[tuple[int, int, int, int]], list[Any]]:
         """The operands of a call that takes several, and its results."""
+        if hasattr(arrays, "shape") or hasattr(outs, "shape"):  # its rows would pass for a list
+            raise InvalidError("got one array in place of a list of them")
         sources = [self.view(array, f"array {i}") for i, array in enumerate(arrays)]
         given = [None] * len(sources) if outs is None else list(outs)
         if len(given) != len(sources):

@@ -4,6 +4,7 @@ import math
 import operator
 import os
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -50,13 +51,13 @@ def create_all(shape: str | int, device: Device, timeout: float | None) -> list[
 class Mesh(Group):
     """This rank's part in a mesh, which is also the group of all its ranks.
 
-    `shape` is such as "data=2,model=4"; without it there is one axis, "x". What is not given comes
-    from the launcher's environment, and with no launcher the mesh has one rank.
+    `shape` is such as "data=2,model=4"; a number of ranks, or none, makes one axis, "x". What is
+    not given comes from the launcher's environment, and with no launcher the mesh has one rank.
     """
 
     def __init__(
         self,
-        shape: str | None = None,
+        shape: str | int | None = None,
         *,
         device: Device = "cpu",
         timeout: float | None = None,
@@ -67,7 +68,7 @@ class Mesh(Group):
     ) -> None:
         cuda = is_cuda(device)
         options = _core.Options(rank=rank, size=size, job=job, cuda=cuda, timeout=timeout, gpu=gpu)
-        mesh = _core.create_mesh(shape, options)
+        mesh = _core.create_mesh(f"x={shape}" if isinstance(shape, int) else shape, options)
         super().__init__(mesh, mesh.group(None))
 
     @classmethod
@@ -107,10 +108,13 @@ class Mesh(Group):
             code_of(element)
             if any(size < 0 for size in sizes):
                 raise InvalidError(f"shape is {sizes}; need sizes of 0 or more")
+            size = max(1, math.prod(sizes) * element.itemsize)
+            if size > sys.maxsize:
+                raise InvalidError(f"shape is {sizes}, which no memory can hold")
         except Exception as error:
             self._abandon("an allocation", error)
             raise
-        memory = self._mesh.allocate(max(1, math.prod(sizes) * element.itemsize))
+        memory = self._mesh.allocate(size)
         if self.gpu is None:
             return host_array(memory, memory.address, sizes, element)
         return DeviceArray(memory, self.gpu, sizes, element)

@@ -54,6 +54,10 @@ class Program:
         if warning:
             warnings.warn(warning, stacklevel=3)
 
+    def __repr__(self) -> str:
+        counts = f"{len(self.arguments)} arguments, {len(self.results)} results"
+        return f"<Program: {self.ranks} ranks, {counts}>"
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the text, for `Program.load` or `meshfold run`."""
         if self._text is None:
@@ -102,7 +106,8 @@ class Program:
                 array = _narrow(array, layout.dtype, path, weak=type(leaf) in (int, float))
             if (array.dtype, array.shape) != (layout.dtype, layout.shape):
                 need = describe(code_of(layout.dtype), layout.shape)
-                raise InvalidError(f"{path} is {array.dtype}{list(array.shape)}; need {need}")
+                given = f"{array.dtype}[{','.join(map(str, array.shape))}]"
+                raise InvalidError(f"{path} is {given}; need {need}")
             arrays.append(array)
         return arrays
 

@@ -50,7 +50,7 @@ mfl_status mfl_attention_workspace(const mfl_attention *attention, mfl_pass pass
     mfl_status status = mfl_pass_describe(attention, pass, &described);
     if (status == MFL_OK)
         status = mfl_pass_workspace(&described, bytes);
-    return status == MFL_OK ? MFL_OK : mfl_context(status, "attention workspace");
+    return status == MFL_OK ? MFL_OK : mfl_context(status, "attention");
 }
 
 static mfl_status run(const mfl_attention *attention, mfl_pass direction, void *stream) {

@@ -108,17 +108,21 @@ int mfl_scene_waits(mfl_scene *scene, int actor, uint64_t oldest, mfl_notice out
     return count;
 }
 
-mfl_actor_name mfl_scene_name(mfl_scene *scene, int actor) {
+mfl_actor_name mfl_scene_process_name(mfl_scene *scene, int actor) {
     mfl_actor_name name;
-    if (actor < scene->home.size) {
-        snprintf(name.text, sizeof name.text, "rank %d", actor);
-        return name;
-    }
     mfl_role largest = {0};
     for (mfl_role role = {0}; mfl_scene_next_role(scene, actor, &role);)
         if (role.view.size > largest.view.size)
             largest = role;
     snprintf(name.text, sizeof name.text, "process %d (number %d of %d)", scene->actors[actor].pid,
              largest.rank, largest.view.size);
+    return name;
+}
+
+mfl_actor_name mfl_scene_name(mfl_scene *scene, int actor) {
+    if (actor >= scene->home.size)
+        return mfl_scene_process_name(scene, actor);
+    mfl_actor_name name;
+    snprintf(name.text, sizeof name.text, "rank %d", actor);
     return name;
 }

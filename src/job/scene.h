@@ -50,7 +50,10 @@ typedef struct mfl_actor_name {
     char text[64];
 } mfl_actor_name;
 
-/* "rank 2", or for an outsider "process 4242 (number 2 of 8)", by the largest of its meshes. */
+/* Such as "process 4242 (number 2 of 8)", by the largest of its meshes. */
+mfl_actor_name mfl_scene_process_name(mfl_scene *scene, int actor);
+
+/* "rank 2", or that for an outsider. */
 mfl_actor_name mfl_scene_name(mfl_scene *scene, int actor);
 
 #endif

@@ -19,9 +19,13 @@ static void print_call(const char *before, const mfl_reported_call *call, FILE *
 
 static void print_wait(const mfl_report *report, const mfl_notice *wait, FILE *file) {
     fprintf(file, "%.1f s for", mfl_report_seconds_since(report, wait->since));
-    for (int actor = 0, named = 0; actor < report->scene->actor_count; actor++)
-        if (mfl_rank_set_has(&wait->missing, actor))
-            fprintf(file, "%s %s", named++ ? "," : "", mfl_scene_name(report->scene, actor).text);
+    enum { MOST_NAMED = 8 };
+    int count = 0;
+    for (int actor = 0; actor < report->scene->actor_count; actor++)
+        if (mfl_rank_set_has(&wait->missing, actor) && count++ < MOST_NAMED)
+            fprintf(file, "%s %s", count > 1 ? "," : "", mfl_scene_name(report->scene, actor).text);
+    if (count > MOST_NAMED)
+        fprintf(file, " and %d more", count - MOST_NAMED);
     print_plain(" at ", wait->doing, file);
 }
 
@@ -65,6 +69,14 @@ static void print_chain(mfl_scene *scene, const mfl_chain *chain, FILE *file) {
     fputs(".\n", file);
 }
 
+/* Its number in this mesh need not be the one by which its user knows it. */
+static void print_whereabouts(const mfl_report *report, int rank, FILE *file) {
+    if (report->ranks[rank].pid)
+        fprintf(file, "Rank %d is %s.\n", rank, mfl_scene_process_name(report->scene, rank).text);
+    else if (*report->title.mesh)
+        fprintf(file, "Rank %d may itself be waiting, on another machine: look there too.\n", rank);
+}
+
 void mfl_report_print_text(const mfl_report *report, bool with_calls, FILE *file) {
     print_plain("", *report->title.mesh ? report->title.mesh : "a mesh being made", file);
     if (*report->title.job)
@@ -77,8 +89,11 @@ void mfl_report_print_text(const mfl_report *report, bool with_calls, FILE *file
         print_plain(": ", report->failure.message, file);
         fputc('\n', file);
     }
-    if (report->chain.links)
-        print_chain(report->scene, &report->chain, file);
+    const mfl_chain *chain = &report->chain;
+    if (chain->links)
+        print_chain(report->scene, chain, file);
+    if (chain->links && !chain->is_cycle && chain->actors[chain->links] < report->size)
+        print_whereabouts(report, chain->actors[chain->links], file);
     if (report->usually_last >= 0)
         fprintf(file, "Rank %d is usually last to arrive.\n", report->usually_last);
 }

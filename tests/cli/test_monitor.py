@@ -70,6 +70,7 @@ class Status(JobTest):
         )
         table = self.meshfold("status", "--calls", errors="replace").stdout
         self.assertIn("The hold-up is rank 2: rank 0 waits for rank 1, which", table)
+        self.assertIn(f"Rank 2 is process {stalled['process']} (number 2 of 3).", table)
         self.assertIn("Rank 2 is usually last to arrive.", table)
         self.assertIn('- all-reduce (sum) of 8 f32, call 12 of group "x"', table)
         self.assertNotIn("\x1b", table)

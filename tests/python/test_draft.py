@@ -162,3 +162,11 @@ def test_mistakes_raise_where_they_are_made():
         draft.finish()
     with pytest.raises(meshfold.InvalidError, match="finished"):
         x + 1
+
+
+def test_a_spoiled_draft_does_not_blame_the_next_call():
+    x = meshfold.Draft(1).argument((3, 4))
+    with pytest.raises(meshfold.InvalidError, match=r"^call 2"):
+        x @ x
+    with pytest.raises(meshfold.InvalidError, match=r"^an earlier mistake .* call 2"):
+        x + x

@@ -32,6 +32,7 @@ MISTAKES = {
     "does not divide among 2": lambda mesh: mesh.reduce_scatter(X[:3]),
     "need 2 counts": lambda mesh: mesh.all_to_all_v(X, [5, -1], [2, 2]),
     "at least one element": lambda mesh: mesh.all_to_all_v(X[:, :0], [2, 2], [2, 2]),
+    "in place of a list": lambda mesh: mesh.permute(X, [(0, 1)]),
     "a target is 7": lambda mesh: mesh.permute([X], [(0, 7)]),
     "the mesh is on the CPU": lambda mesh: mesh.barrier(stream=4096),
 }
@@ -53,12 +54,21 @@ def test_a_mistake_is_named_and_takes_its_turn(message):
     on_ranks(2, body)
 
 
-def test_a_bad_allocation_ends_the_peers_wait():
+@pytest.mark.parametrize(
+    ("shape", "message"), [((2, -1), "sizes of 0 or more"), (2**70, "no memory can hold")]
+)
+def test_a_bad_allocation_ends_the_peers_wait(shape, message):
     first, second = meshfold.Mesh.create_all(2)
-    with pytest.raises(meshfold.InvalidError, match="sizes of 0 or more"):
-        first.zeros((2, -1))
-    with pytest.raises(meshfold.AbortedError, match="sizes of 0 or more"):
+    with pytest.raises(meshfold.InvalidError, match=message):
+        first.zeros(shape)
+    with pytest.raises(meshfold.AbortedError, match=message):
         second.barrier()
+
+
+def test_a_shape_is_a_text_or_a_number():
+    assert meshfold.Mesh(1).group("x").size == 1
+    with pytest.raises(TypeError, match=r"got .*dict.*; need .*str"):
+        meshfold.Mesh({"x": 1})
 
 
 def test_a_timeout_names_the_rank_and_survives_pickling():

@@ -74,6 +74,19 @@ def test_a_groups_timeout_names_the_global_rank_and_spares_other_groups():
     ranks.run(3, skip_a_call_of_a_subgroup)
 
 
+def receive_in_vain():
+    dist.barrier()
+    group = dist.new_group(timeout=3 * SHORT)
+    if dist.get_rank() == 0:
+        with pytest.raises(meshfold.TimedOutError, match="at receive of 4 f32"):
+            dist.recv(torch.ones(4), 1, group)
+    dist.barrier()
+
+
+def test_a_receive_that_times_out_is_described_as_it_was_made():
+    ranks.run(2, receive_in_vain)
+
+
 def miss_meetings():
     if dist.get_rank() == 0:
         with pytest.raises(meshfold.TimedOutError, match="rank 1 did not arrive within 1 s"):

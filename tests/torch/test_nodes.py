@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from datetime import timedelta
+from unittest import mock
 
 import collective_checks
 import meshfold
@@ -49,6 +50,17 @@ def be_late():
     dist.destroy_process_group()
 
 
+def come_after_the_others_have_given_up():
+    if dist.get_rank() == 1:
+        dist.barrier()
+    missing = "rank 0, rank 2" if dist.get_rank() == 1 else "rank 1"
+    with pytest.raises(meshfold.TimedOutError, match=f"{missing} did not arrive"):
+        dist.new_group(timeout=timedelta(seconds=1))
+    if dist.get_rank() != 1:
+        dist.barrier()
+    dist.barrier()
+
+
 def die():
     dist.barrier()
     if dist.get_rank() == 1:
@@ -61,9 +73,30 @@ def die():
     dist.destroy_process_group()
 
 
-@pytest.mark.parametrize("failure", [disagree, be_late, die])
+@pytest.mark.parametrize("failure", [disagree, be_late, come_after_the_others_have_given_up, die])
 def test_failures_cross_nodes(failure):
     ranks.run(3, failure, nodes="010", may_die=[1] if failure is die else [])
+
+
+def leave_many_groups_first():
+    """Adds up the waits that are asked for, which a slow machine only shortens."""
+    groups = [dist.new_group() for _ in range(4)]
+    if dist.get_rank() == 0:
+        waits = []
+
+        def recorded(**span):
+            waits.append(timedelta(**span))
+            return waits[-1]
+
+        with mock.patch("meshfold.torch._network.timedelta", recorded):
+            for group in reversed(groups):
+                dist.destroy_process_group(group)
+        assert waits and sum(waits, timedelta()) < timedelta(seconds=2.5)
+    dist.barrier()
+
+
+def test_groups_share_their_wait_for_a_peer_that_stays():
+    ranks.run(2, leave_many_groups_first, nodes="01")
 
 
 def test_two_torchrun_agents():

@@ -1,8 +1,13 @@
 """meshfold.torch.init()."""
 
 import os
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import meshfold.torch
+import pytest
 import ranks
 import torch
 import torch.distributed as dist
@@ -53,3 +58,19 @@ def test_hardware_threads_of_a_core_stay_together(tmp_path):
     assert [share(cores, rank, 2) for rank in range(2)] == [[[0, 4], [2, 6]], [[1, 5], [3, 7]]]
     assert [share(cores, rank, 3) for rank in range(3)] == [[[0, 4]], [[2, 6]], [[1, 5]]]
     assert sorted(share(cores, rank, 8)[0][0] for rank in range(8)) == list(range(8))
+
+
+def test_pytorch_finds_the_backend_without_an_import(tmp_path):
+    if not hasattr(dist.Backend, "_ensure_backend_registered"):
+        pytest.skip("this PyTorch reads no entry points")
+    project = (Path(__file__).parents[2] / "pyproject.toml").read_text()
+    group, entry = re.search(r'entry-points\."(.*)"\]\n(.*)', project).groups()
+    (metadata := tmp_path / "declared-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: declared\n")
+    (metadata / "entry_points.txt").write_text(f"[{group}]\n" + entry.replace('"', ""))
+    script = """if True:
+        import torch.distributed as dist
+        dist.init_process_group("meshfold", store=dist.HashStore(), rank=0, world_size=1)
+        assert type(dist.group.WORLD).__name__ == "ProcessGroupMeshfold"
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=120)

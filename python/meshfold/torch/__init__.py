@@ -1,7 +1,5 @@
 """Meshfold for PyTorch. Importing this registers the torch.distributed backend "meshfold"."""
 
-import torch.distributed as _dist
-
 from meshfold.torch import group as _group
 from meshfold.torch.attention import evoformer_attention
 from meshfold.torch.axial import axial_attention, axial_share, columns_to_rows, rows_to_columns
@@ -10,9 +8,7 @@ from meshfold.torch.exchanges import all_to_all_v, permute
 from meshfold.torch.models import patch
 from meshfold.torch.startup import init
 
-_dist.Backend.register_backend(
-    "meshfold", _group.create, extended_api=True, devices=["cpu", "cuda"]
-)
+_group.register()
 
 __all__ = [
     "DS4Sci_EvoformerAttention",

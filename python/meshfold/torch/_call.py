@@ -67,7 +67,10 @@ class Call:
         if tensor.device != self.device:
             raise InvalidError(f"a tensor is on {tensor.device}, but the call is on {self.device}")
         if tensor.layout != torch.strided or tensor.is_nested:
-            raise InvalidError(f"a tensor has layout {tensor.layout}; need a dense one")
+            raise InvalidError(
+                f"a tensor has layout {tensor.layout}; need a dense one, as from to_dense() or "
+                "an Embedding without sparse=True"
+            )
         return tensor
 
     def conclude(self) -> None:

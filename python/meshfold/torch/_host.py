@@ -92,7 +92,7 @@ class HostLane(Lane):
         try:
             for step in call.steps:
                 request = _core.Request(self.mesh)
-                request.keep = call.buffers  # the collector may take the work apart in any order
+                request.keep = call  # the collector may take the work apart in any order
                 self.issue(step, request)
                 work.requests.append(request)
         except Error:

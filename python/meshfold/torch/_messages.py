@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-import threading
 from array import array
 from collections.abc import Callable
 from types import FrameType
@@ -12,49 +11,36 @@ import torch.distributed as dist
 from torch import Tensor
 
 from meshfold import _core
-from meshfold._errors import InvalidError, MismatchError
+from meshfold._errors import MismatchError
 from meshfold.torch._call import Call
-from meshfold.torch._device import DeviceLane, forbid_capture
-from meshfold.torch._elements import DTYPES, extent
+from meshfold.torch._channel import Channel
+from meshfold.torch._elements import DTYPES
 from meshfold.torch._host import HostLane
 from meshfold.torch._lane import Lane
 from meshfold.torch._roster import Roster
+from meshfold.torch._transfers import send_recv, transfer_of
 from meshfold.torch._work import DONE, Deferred, Work
 
-# Many channels' kernels may be waiting at once, and they must all fit on the GPU.
-_CHANNEL_BLOCKS = 8
-
 _BATCH_CODE = inspect.unwrap(dist.batch_isend_irecv).__code__
-
-# (address, count, dtype, peer, SEND or RECV)
-_Transfer = tuple[int, int, int, int, int]
-
-
-def _transfer(call: Call, tensor: Tensor, peer: int, direction: int) -> _Transfer:
-    address = call.read(tensor) if direction == _core.SEND else call.write(tensor)
-    return address, *extent(tensor), peer, direction
-
-
-def _send_recv(group: _core.Group, transfers: list[_Transfer], stream: int) -> None:
-    _core.send_recv([(group, *transfer) for transfer in transfers], stream)
 
 
 def post_on_host(lane: HostLane, tensor: Tensor, peer: int, direction: int, tag: int) -> Work:
     """Messages match by their order. The tag travels too, lest a program count on it instead."""
-    call = Call(lane.device, lane.roster.rank, lane.roster.size)
+    rank, ranks = lane.roster.rank, lane.roster.global_ranks
+    call = Call(lane.device, rank, len(ranks))
     label = array("q", [tag])
 
     def check_tag() -> None:
         if label[0] != tag:
-            ranks = lane.roster.global_ranks
             raise MismatchError(
-                f"rank {ranks[call.rank]} receives tag {tag}, but the next message from rank "
+                f"rank {ranks[rank]} receives tag {tag}, but the next message from rank "
                 f"{ranks[peer]} has tag {label[0]}; messages arrive in the order sent"
             )
 
     call.epilogue.append(check_tag)  # which also keeps the label alive
-    header = (label.buffer_info()[0], 1, DTYPES[torch.int64], peer, direction)
-    call.add(_send_recv, [header, _transfer(call, tensor, peer, direction)])
+    # It comes second, so that an error describes the caller's tensor.
+    trailer = (label.buffer_info()[0], 1, DTYPES[torch.int64], peer, direction)
+    call.add(send_recv, [transfer_of(call, tensor, peer, direction), trailer])
     work = lane.start(call)
     work.is_message = True
     return work
@@ -64,65 +50,6 @@ def post_on_foreign(
     group: dist.ProcessGroup, tensor: Tensor, peer: int, direction: int, tag: int = 0
 ) -> dist.Work:
     return (group.send if direction == _core.SEND else group.recv)([tensor], peer, tag)
-
-
-class Channel:
-    """Carries CUDA tensors from one rank to another, outside batches.
-
-    A GPU mesh runs its calls in order, so each such pair has its own. Making it takes both ranks,
-    and in a ring each begins with another pair; so a thread makes it, and messages queue meanwhile.
-    """
-
-    def __init__(self, roster: Roster, sender: int, receiver: int, device: torch.device) -> None:
-        if sender == receiver:
-            raise InvalidError("on a GPU, a rank can send to itself only in batch_isend_irecv")
-        forbid_capture("the first message between two ranks")
-        self.lane: DeviceLane | None = None
-        self._roster = roster.part(f"{sender}>{receiver}", (sender, receiver))
-        self._device = device
-        self._failure: Exception | None = None
-        self._backlog: list[tuple[Call, torch.cuda.Stream, torch.cuda.Event, Deferred]] = []
-        self._lock = threading.Lock()
-        self._opener = threading.Thread(target=self._open, name="meshfold channel", daemon=True)
-        self._opener.start()
-
-    def post(self, tensor: Tensor) -> Work:
-        rank = self._roster.rank
-        call = Call(self._device, rank, 2)
-        direction = _core.SEND if rank == 0 else _core.RECV
-        call.add(_send_recv, [_transfer(call, tensor, 1 - rank, direction)])
-        origin = torch.cuda.current_stream(self._device)
-        ready = origin.record_event()
-        with self._lock:
-            if self._failure:
-                raise self._failure
-            if self.lane:
-                return self.lane.launch(call, origin, ready)
-            work = Deferred()
-            self._backlog.append((call, origin, ready, work))
-            return work
-
-    def close(self) -> None:
-        self._opener.join()
-        if self.lane:
-            self.lane.close()
-
-    def _open(self) -> None:
-        try:
-            torch.cuda.set_device(self._device)
-            lane = DeviceLane(self._roster, self._device, _CHANNEL_BLOCKS)
-            with self._lock:
-                self.lane = lane
-                while self._backlog:
-                    call, origin, ready, work = self._backlog[0]
-                    work.started.set_result([lane.launch(call, origin, ready)])
-                    del self._backlog[0]
-        except Exception as error:
-            with self._lock:
-                self._failure = error
-                for *_, work in self._backlog:
-                    work.started.set_exception(error)
-                self._backlog.clear()
 
 
 class Batch:
@@ -192,7 +119,7 @@ class DeviceMessages:
             return foreign._end_coalescing(device)
         lane = self._lane(device)
         call = Call(lane.device, self._roster.rank, self._roster.size)
-        call.add(_send_recv, [_transfer(call, *message) for message in messages])
+        call.add(send_recv, [transfer_of(call, *message) for message in messages])
         return lane.start(call)
 
 

@@ -12,11 +12,12 @@ import torch
 import torch.distributed as dist
 
 from meshfold import _core
-from meshfold.torch._roster import Roster
+from meshfold.torch._roster import Roster, call_roll
 
 _FOREVER = timedelta(days=36500)
 
-# Gloo drops what it has yet to deliver when it closes, so a rank waits this long for its peers.
+# Gloo drops what it has yet to deliver when it closes, so a rank waits for its peers until this
+# long after its last traffic. Groups that are closed one after another thus share the wait.
 _LINGER_SECONDS = 1.0
 
 # Above the tags that a mesh uses.
@@ -33,6 +34,9 @@ class GlooNetwork:
     def __init__(self, roster: Roster, options: _core.Options) -> None:
         """Collective. Makes this the network of the one mesh that `options` are for."""
         store = roster.part("network").store
+        # Peers may have given up before this rank came, and Gloo would not say which.
+        occasion = f'the connecting of group "{roster.name}"'
+        call_roll(store, occasion, roster.rank, roster.global_ranks, "", roster.timeout)
         self._gloo: Any = dist.ProcessGroupGloo(store, roster.rank, roster.size, roster.timeout)
         self._peers = [rank for rank in range(roster.size) if rank != roster.rank]
         self._relay = _core.Relay(options, roster.nodes.index(roster.nodes[roster.rank]))
@@ -40,6 +44,8 @@ class GlooNetwork:
         self._lock = threading.Lock()  # for the next two
         self._carriers: list[threading.Thread] = []
         self._idle = 0
+        self._last_traffic = time.monotonic()
+        self._has_started_all = threading.Event()  # once the relay is closed
         self._hire()
         _networks.add(self)
 
@@ -59,7 +65,9 @@ class GlooNetwork:
             try:
                 with self._turn:
                     if (transfer := self._relay.take()) is None:
+                        self._has_started_all.set()
                         return
+                    self._last_traffic = time.monotonic()
                     ticket, buffer, *route = transfer
                     with self._lock:
                         self._idle -= 1
@@ -67,6 +75,7 @@ class GlooNetwork:
                             self._hire()
                     work = self._start(torch.frombuffer(buffer, dtype=torch.uint8), *route)
                 work.wait(_FOREVER)
+                self._last_traffic = time.monotonic()
             except RuntimeError as cause:
                 error = f"Gloo: {cause}"
             with self._lock:
@@ -78,12 +87,13 @@ class GlooNetwork:
             return
         _networks.remove(self)
         self._relay.close()
+        self._has_started_all.wait(_LINGER_SECONDS)
         farewells = []
         for peer in self._peers:
             for direction in (_core.RECV, _core.SEND):
                 with contextlib.suppress(RuntimeError):  # the peer has gone
                     farewells.append(self._start(torch.empty(1), peer, _FAREWELL_TAG, direction))
-        deadline = time.monotonic() + _LINGER_SECONDS
+        deadline = self._last_traffic + _LINGER_SECONDS
         for work in farewells:
             with contextlib.suppress(RuntimeError):
                 work.wait(timedelta(seconds=max(deadline - time.monotonic(), 0.001)))

@@ -209,6 +209,12 @@ def create(options: Any, backend_options: object) -> ProcessGroupMeshfold:
     return ProcessGroupMeshfold(options.store, roster)
 
 
+def register() -> None:
+    """Also the package's entry point, by which a recent PyTorch finds the backend unaided."""
+    if NAME not in dist.Backend.backend_list:
+        dist.Backend.register_backend(NAME, create, extended_api=True, devices=["cpu", "cuda"])
+
+
 def resolve(group: dist.ProcessGroup | None) -> ProcessGroupMeshfold:
     """The given group or the default one, which must be Meshfold's."""
     group = group or dist.distributed_c10d._get_default_group()

@@ -209,5 +209,5 @@ mfl_status mfl_axial_attention_workspace(const mfl_group *group, const mfl_atten
         status = mfl_rank_load_kernels(group, &described.local);
     mfl_rank_leave(previous);
     *bytes = status == MFL_OK ? workspace_bytes(&described) : 0;
-    return status == MFL_OK ? MFL_OK : mfl_context(status, "axial attention workspace");
+    return status == MFL_OK ? MFL_OK : mfl_context(status, "axial attention");
 }

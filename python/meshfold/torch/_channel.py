@@ -1,0 +1,76 @@
+"""The mesh and the stream of one sender and receiver on GPUs."""
+
+import threading
+
+import torch
+from torch import Tensor
+
+from meshfold import _core
+from meshfold._errors import InvalidError
+from meshfold.torch._call import Call
+from meshfold.torch._device import DeviceLane, forbid_capture
+from meshfold.torch._roster import Roster
+from meshfold.torch._transfers import send_recv, transfer_of
+from meshfold.torch._work import Deferred, Work
+
+# Many channels' kernels may be waiting at once, and they must all fit on the GPU.
+_BLOCKS = 8
+
+
+class Channel:
+    """Carries CUDA tensors from one rank to another, outside batches.
+
+    A GPU mesh runs its calls in order, so each such pair has its own. Making it takes both ranks,
+    and in a ring each begins with another pair; so a thread makes it, and messages queue meanwhile.
+    """
+
+    def __init__(self, roster: Roster, sender: int, receiver: int, device: torch.device) -> None:
+        if sender == receiver:
+            raise InvalidError("on a GPU, a rank can send to itself only in batch_isend_irecv")
+        forbid_capture("the first message between two ranks")
+        self.lane: DeviceLane | None = None
+        self._roster = roster.part(f"{sender}>{receiver}", (sender, receiver))
+        self._device = device
+        self._failure: Exception | None = None
+        self._backlog: list[tuple[Call, torch.cuda.Stream, torch.cuda.Event, Deferred]] = []
+        self._lock = threading.Lock()
+        self._opener = threading.Thread(target=self._open, name="meshfold channel", daemon=True)
+        self._opener.start()
+
+    def post(self, tensor: Tensor) -> Work:
+        rank = self._roster.rank
+        call = Call(self._device, rank, 2)
+        direction = _core.SEND if rank == 0 else _core.RECV
+        call.add(send_recv, [transfer_of(call, tensor, 1 - rank, direction)])
+        origin = torch.cuda.current_stream(self._device)
+        ready = origin.record_event()
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            if self.lane:
+                return self.lane.launch(call, origin, ready)
+            work = Deferred()
+            self._backlog.append((call, origin, ready, work))
+            return work
+
+    def close(self) -> None:
+        self._opener.join()
+        if self.lane:
+            self.lane.close()
+
+    def _open(self) -> None:
+        try:
+            torch.cuda.set_device(self._device)
+            lane = DeviceLane(self._roster, self._device, _BLOCKS)
+            with self._lock:
+                self.lane = lane
+                while self._backlog:
+                    call, origin, ready, work = self._backlog[0]
+                    work.started.set_result([lane.launch(call, origin, ready)])
+                    del self._backlog[0]
+        except Exception as error:
+            with self._lock:
+                self._failure = error
+                for *_, work in self._backlog:
+                    work.started.set_exception(error)
+                self._backlog.clear()
