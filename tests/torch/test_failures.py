@@ -63,9 +63,12 @@ def test_a_message_with_another_tag_is_no_success():
 def skip_a_call_of_a_subgroup():
     dist.barrier()
     group = dist.new_group([1, 2], timeout=3 * SHORT)
+    store = dist.group.WORLD.get_group_store()
     if dist.get_rank() == 1:
         with pytest.raises(meshfold.TimedOutError, match=r"rank 2 did not .* 3 s .* by rank 1"):
             dist.all_reduce(torch.ones(1), group=group)
+        store.set("timed out", "")
+    store.wait(["timed out"])  # in a call, rank 2 would be reported as part of a cycle
     dist.all_reduce(tensor := torch.ones(1))
     assert tensor.item() == 3
 
