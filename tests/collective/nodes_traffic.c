@@ -24,7 +24,8 @@ static traffic cost_of(rank *self, const group *on, call_case what) {
     const traffic before = traffic_sent(self);
     call_check(self, on, &what);
     const traffic after = traffic_sent(self);
-    return (traffic){after.messages - before.messages, after.bytes - before.bytes};
+    return (traffic){after.messages - before.messages, after.bytes - before.bytes,
+                     after.tests - before.tests};
 }
 
 static long sum_over_node(rank *self, long value) {
@@ -49,6 +50,20 @@ static void groups_within_a_node_send_nothing(rank *self) {
     const group across = group_by_axes(self, "x");
     expect(self, cost_of(self, &across, (call_case){.kind = BARRIER}).messages == 1,
            "a barrier across nodes was not counted");
+}
+
+/* Only a wait that drags on listens for the other nodes, and a message to oneself has none. */
+static void messages_within_a_node_ask_the_network_nothing(rank *self) {
+    enum { CALLS = 50 };
+    const group within = group_by_axes(self, "y");
+    const call_case to_itself = {SEND_RECV_BATCH, MFL_F32, .count = 1, .pairs = SELF_ONLY};
+    const traffic before = traffic_sent(self);
+    call prepared;
+    call_prepare(self, &within, &to_itself, &prepared);
+    for (int i = 0; i < CALLS; i++)
+        require_ok(self, call_issue(&prepared, NULL));
+    const long tests = traffic_sent(self).tests - before.tests;
+    expect(self, tests < CALLS, "%d calls tested %ld transfers", CALLS, tests);
 }
 
 static void small_calls_take_logarithmic_steps(rank *self) {
@@ -150,6 +165,8 @@ static void memory_follows_the_formula(rank *self) {
 const scenario node_traffic_scenarios[] = {
     {"nodes/within-one", groups_within_a_node_send_nothing, CPU_THREADS, 6, .shape = "x=2,y=3",
      .nodes = "aaabbb"},
+    {"nodes/messages-within-one", messages_within_a_node_ask_the_network_nothing, CPU_THREADS, 4,
+     .shape = "x=2,y=2", .nodes = "aabb"},
     {"nodes/steps-2", small_calls_take_logarithmic_steps, CPU_THREADS, 6, .nodes = "aaabbb"},
     {"nodes/steps-5", small_calls_take_logarithmic_steps, CPU_THREADS, 10, .nodes = "aabbccddee"},
     {"nodes/steps-16", small_calls_take_logarithmic_steps, CPU_THREADS, 16,

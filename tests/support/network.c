@@ -29,7 +29,7 @@ typedef struct transfer {
 typedef struct station {
     atomic_int meshes;
     atomic_bool is_cut, has_heard_of_failure;
-    atomic_long messages, bytes;
+    atomic_long messages, bytes, tests;
     _Atomic uint64_t labels[CELLS];
     size_t sizes[CELLS];
     bool is_awaited[CELLS]; /* by its sender, which then vacates it */
@@ -182,6 +182,7 @@ static bool has_come(endpoint *end, const transfer *receive) {
 static mfl_status test(void *state, void *handle, bool *done) {
     endpoint *end = state;
     transfer *each = handle;
+    station_of(end->self)->tests++;
     if (station_of(end->self)->is_cut || end->stations[each->peer].is_cut)
         return MFL_SYSTEM;
     *done = each->is_send ? has_left(end, each) : has_come(end, each);
@@ -227,7 +228,7 @@ mfl_network network_of(rank *self) {
 }
 
 traffic traffic_sent(const rank *self) {
-    return (traffic){station_of(self)->messages, station_of(self)->bytes};
+    return (traffic){station_of(self)->messages, station_of(self)->bytes, station_of(self)->tests};
 }
 
 bool network_has_heard_of_failure(const rank *self) {

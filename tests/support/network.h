@@ -21,6 +21,7 @@ mfl_network network_of(rank *self);
 typedef struct traffic {
     long messages;
     long bytes;
+    long tests; /* of transfers, received ones too */
 } traffic;
 
 /* What this rank has sent so far, on all its meshes. */
