@@ -144,6 +144,16 @@ static void the_absent_are_named(rank *self) {
     expect(self, network_has_heard_of_failure(self) == calls, "the network was told wrongly");
 }
 
+/* All that rank 1 needs has been sent to it by then. */
+static void a_latecomer_fails_too(rank *self) {
+    const group all = group_by_axes(self, NULL);
+    for (int turn = 0; turn < self->size; turn++) {
+        if (turn == self->index)
+            expect_error(self, call_attempt(self, &all, &small_sum), MFL_TIMEOUT, "rank 1");
+        rank_meet(self);
+    }
+}
+
 static void a_neighbour_reports_a_death(rank *self) {
     const group all = group_by_axes(self, NULL);
     if (self->index == 2)
@@ -212,6 +222,8 @@ const scenario node_error_scenarios[] = {
      ABSENT(6, 7, "rank 6 did not")},
     {"nodes/absent-together", the_absent_are_named, CPU_THREADS, 3, .nodes = "abb",
      ABSENT(1, 2, "or is held up by a rank on its own node")},
+    {"nodes/latecomer", a_latecomer_fails_too, CPU_THREADS, 2, .nodes = "ab",
+     .timeout = SHORT_TIMEOUT},
     {"nodes/death", a_neighbour_reports_a_death, CPU_PROCESSES, 5, .nodes = "aabbc"},
     {"nodes/abort", an_abort_reaches_every_node, ON_CPU, 4, .nodes = "abcd"},
     {"nodes/cut-collective", the_network_breaks, CPU_THREADS, 3, &large_sum, .nodes = "aab"},

@@ -45,13 +45,13 @@ typedef struct scenario {
     const char *shape;
     double timeout; /* default: long enough that only a fault reaches it */
     int deadline;   /* seconds, after which its ranks are stopped; default 30 on a GPU, else 120 */
+    int max_blocks;
     size_t arena_bytes; /* room for each rank's buffers; default 8 MiB */
     bool mesh_memory;   /* as much room again from mfl_mesh_alloc */
     bool two_streams;   /* each rank also gets a second_stream */
     bool trap;
     bool stubborn_network; /* between `nodes`: every send waits, and nothing can be cancelled */
     bool halting_network;  /* now and then a rank falls behind as it starts a receive */
-    int max_blocks;
     mesh_origin origin;
     int ranks_per_process; /* on a platform of processes; default 1 */
     const char *nodes;     /* a letter for each rank's node, as in "aab", repeated as need be */

@@ -74,7 +74,7 @@ static mfl_status begin(mfl_hierarchy_link *link, const mfl_call *call, void *st
     cpu->call = call;
     cpu->streams = call->bytes * (has_blocks ? link->members->size : 1) >= MFL_STREAMING_BYTES;
     cpu->batches = 0;
-    return mfl_job_check(link->port->job);
+    return mfl_cpu_catch_up(link->port->job, &cpu->listened);
 }
 
 static mfl_status end(mfl_hierarchy_link *link, mfl_status status) {

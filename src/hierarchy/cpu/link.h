@@ -28,6 +28,7 @@ enum { MFL_MESSAGE_SLOTS = 2 };
 typedef struct mfl_message_end {
     mfl_flight flights[MFL_MESSAGE_SLOTS];
     size_t started, finished; /* parts of the current message */
+    uint64_t listened;        /* for mfl_cpu_catch_up */
 } mfl_message_end;
 
 typedef struct mfl_cpu_link {
@@ -38,7 +39,8 @@ typedef struct mfl_cpu_link {
     const mfl_call *call;
     bool streams; /* the result is written past the caches */
     uint64_t meetings;
-    int batches; /* of this call, that have been awaited */
+    uint64_t listened; /* for mfl_cpu_catch_up */
+    int batches;       /* of this call, that have been awaited */
 
     char *message_slots;
     size_t slot_bytes;
@@ -47,6 +49,11 @@ typedef struct mfl_cpu_link {
     size_t flight_count;
     mfl_flight flights[]; /* the batch */
 } mfl_cpu_link;
+
+/* Checks the mesh, first asking for news of the other nodes unless that was done a moment ago. A
+ * rank that comes too late may find all that it needs, and so would never wait long enough to hear.
+ */
+mfl_status mfl_cpu_catch_up(mfl_job *job, uint64_t *listened);
 
 /* Fails the mesh for a broken transfer, unless its peer has said why it left. */
 mfl_status mfl_cpu_fail_flight(mfl_job *job, const mfl_flight *flight, const char *doing);

@@ -104,6 +104,8 @@ static mfl_status advance_across_nodes(mfl_transit *transit, bool *moved) {
     const size_t parts = part_count(message);
     const size_t ahead = message->is_send || end->finished > 0 ? MFL_MESSAGE_SLOTS : 1;
     transit->polled = true;
+    if (end->started == 0)
+        MFL_TRY(mfl_cpu_catch_up(job, &end->listened));
     for (; end->started < mfl_min(parts, end->finished + ahead); *moved = true)
         start_part(message, end->started++);
 

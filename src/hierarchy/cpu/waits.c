@@ -80,6 +80,15 @@ void mfl_cpu_receive(mfl_hierarchy_link *link, int peer, void *data, size_t byte
                            cpu->tags[link->members->rank] + MFL_COLLECTIVE_TAG);
 }
 
+mfl_status mfl_cpu_catch_up(mfl_job *job, uint64_t *listened) {
+    const uint64_t now = mfl_now();
+    if (now - *listened >= MFL_REVIEW_INTERVAL) {
+        *listened = now;
+        mfl_remote_listen(job);
+    }
+    return mfl_job_check(job);
+}
+
 mfl_status mfl_cpu_fail_flight(mfl_job *job, const mfl_flight *flight, const char *doing) {
     mfl_remote_listen(job);
     return mfl_job_fail(job, mfl_uplink_explain(job->uplink, flight, doing));
