@@ -64,7 +64,8 @@ static mfl_status allocate(void *state, const mfl_members *everyone, mfl_region 
     mfl_members local;
     mfl_place_members(everyone, &placement, &local);
     const mfl_status here = port->engine->node->allocate(port->node_port, &local, region);
-    if (here != MFL_OK && here != MFL_NO_MEMORY)
+    /* A request that is simply too large leaves the mesh usable, so all nodes must refuse it. */
+    if (here != MFL_OK && (here != MFL_NO_MEMORY || atomic_load(&port->job->board->failed)))
         return here;
     const mfl_status status = agree_on_room(everyone, here == MFL_OK, region->bytes);
     if (status != MFL_OK && here == MFL_OK)

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "job/remote.h"
+#include "job/venue.h"
 
 mfl_status mfl_job_verdict(const mfl_job *job) {
     mfl_uplink_report_failure(job->uplink);
@@ -40,8 +41,8 @@ mfl_status mfl_job_withdraw(mfl_job *job, mfl_status status) {
         return status;
     char own[MFL_MESSAGE_BYTES];
     snprintf(own, sizeof own, "%s", mfl_last_error());
-    (void)mfl_job_fail(job, mfl_context(MFL_PEER_LOST, "rank %d gave up with %s", job->rank,
-                                        mfl_status_name(status)));
+    const mfl_verdict regrets = mfl_regrets_of(job->rank, status);
+    (void)mfl_job_fail(job, mfl_fail(regrets.status, "%s", regrets.message));
     return mfl_fail(status, "%s", own);
 }
 

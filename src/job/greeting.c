@@ -13,7 +13,8 @@
 static mfl_status greet_all(mfl_job *job, const char *terms) {
     mfl_pouch **inboxes = job->remote->inboxes;
     for (int rank = 0; rank < job->size; rank++)
-        if (!(inboxes[rank] = calloc(1, sizeof **inboxes)))
+        if (!(inboxes[rank] = calloc(1, sizeof **inboxes)) ||
+            !(job->remote->farewells[rank] = malloc(sizeof(mfl_pouch))))
             return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
     mfl_packet *ours = &inboxes[job->rank]->packet;
     ours->greeting.protocol = MFL_PROTOCOL;

@@ -125,6 +125,7 @@ mfl_status mfl_identity_name_uniquely(mfl_identity *identity) {
 typedef struct tally {
     struct tally *next;
     uint64_t meshes;
+    pthread_t maker; /* of the latest */
     int rank;
     char job[];
 } tally;
@@ -146,11 +147,25 @@ static tally *find_or_add_tally(const mfl_identity *identity) {
     return entry;
 }
 
+/* A thread makes one mesh after another, so its next comes after its last under any rank. That
+ * keeps survivors in step when they close ranks. */
+static uint64_t meshes_before(const tally *own) {
+    uint64_t meshes = own->meshes;
+    for (const tally *entry = tallies; entry; entry = entry->next)
+        if (entry->meshes > meshes && pthread_equal(entry->maker, pthread_self()) &&
+            strcmp(entry->job, own->job) == 0)
+            meshes = entry->meshes;
+    return meshes;
+}
+
 mfl_status mfl_identity_count_mesh(const mfl_identity *identity, uint64_t *earlier) {
     pthread_mutex_lock(&tallies_lock);
     tally *entry = find_or_add_tally(identity);
-    if (entry)
-        *earlier = entry->meshes++;
+    if (entry) {
+        *earlier = meshes_before(entry);
+        entry->meshes = *earlier + 1;
+        entry->maker = pthread_self();
+    }
     pthread_mutex_unlock(&tallies_lock);
     return entry ? MFL_OK : mfl_fail(MFL_NO_MEMORY, "counting this rank's meshes");
 }

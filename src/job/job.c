@@ -47,13 +47,38 @@ static void count_cores(mfl_job *job) {
     job->crowded = job->rationed || CPU_COUNT(&cores) < ranks;
 }
 
+/* There may be no board to tell the others. A rank that has run out of something first frees what
+ * it holds, to have enough for that. */
+static void give_up(mfl_job *job, mfl_venue *venue, mfl_status status) {
+    const mfl_verdict regrets = mfl_regrets_of(job->rank, status);
+    const bool is_short = status == MFL_NO_MEMORY || status == MFL_SYSTEM;
+    if (is_short)
+        mfl_remote_announce(job, regrets.status, regrets.message);
+    else
+        mfl_remote_announce(job, status, mfl_last_error());
+    mfl_job_destroy(job);
+    if (is_short)
+        mfl_venue_send_regrets(venue, &regrets);
+}
+
+mfl_status mfl_job_decline(const mfl_identity *identity, uint64_t attempt, const mfl_uplink *uplink,
+                           mfl_status status) {
+    if (uplink) /* it takes memory even to learn who the neighbours are */
+        return status;
+    mfl_venue venue = mfl_venue_of(identity->job, attempt, identity->rank, identity->size, NULL);
+    const mfl_verdict regrets = mfl_regrets_of(identity->rank, status);
+    mfl_venue_send_regrets(&venue, &regrets);
+    return status;
+}
+
 mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const char *terms,
                         uint64_t timeout, mfl_interrupt interrupt, mfl_uplink *uplink,
                         mfl_job **out) {
     *out = NULL;
     mfl_job *job = malloc(sizeof *job);
     if (!job)
-        return mfl_fail(MFL_NO_MEMORY, "allocating a job");
+        return mfl_job_decline(identity, attempt, uplink,
+                               mfl_fail(MFL_NO_MEMORY, "allocating a job"));
     *job = (mfl_job){
         .rank = identity->rank,
         .size = identity->size,
@@ -69,15 +94,18 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
     for (int rank = 0; rank < MFL_MAX_RANKS; rank++)
         job->lives[rank] = -1;
 
+    mfl_venue venue = {0};
     mfl_profile profile;
-    mfl_status status = open_profile(job, &profile);
-    if (status == MFL_OK && uplink)
-        status = mfl_remote_open(job, terms, &attempt);
+    mfl_status status = uplink ? mfl_remote_open(job, terms, &attempt) : MFL_OK;
+    if (status == MFL_OK) {
+        venue =
+            mfl_venue_of(uplink ? "" : identity->job, attempt, job->rank, job->size, job->nodes);
+        status = open_profile(job, &profile);
+    }
     if (status == MFL_OK)
-        status = mfl_rendezvous(job, uplink ? "" : identity->job, attempt, terms, &profile);
+        status = mfl_rendezvous(job, &venue, terms, &profile);
     if (status != MFL_OK) {
-        mfl_remote_announce(job, status, mfl_last_error()); /* there may be no board to do it */
-        mfl_job_destroy(job);
+        give_up(job, &venue, status);
         return status;
     }
     count_cores(job);

@@ -53,6 +53,11 @@ mfl_status mfl_job_join(const mfl_identity *identity, uint64_t attempt, const ch
                         uint64_t timeout, mfl_interrupt interrupt, mfl_uplink *uplink,
                         mfl_job **out);
 
+/* In place of joining, tells the others that this rank has failed with `status` and this thread's
+ * message. Returns `status`. */
+mfl_status mfl_job_decline(const mfl_identity *identity, uint64_t attempt, const mfl_uplink *uplink,
+                           mfl_status status);
+
 /* Such a rank is not on this node's board, and never counts as gone. */
 static inline bool mfl_job_is_remote(const mfl_job *job, int rank) {
     return job->nodes[rank] != job->nodes[job->rank];

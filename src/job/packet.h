@@ -26,7 +26,8 @@ typedef struct mfl_pouch {
 
 typedef struct mfl_remote {
     pthread_mutex_t lock;
-    mfl_pouch *inboxes[MFL_MAX_RANKS]; /* NULL for ranks that are not listened to */
+    mfl_pouch *inboxes[MFL_MAX_RANKS];   /* NULL for ranks that are not listened to */
+    mfl_pouch *farewells[MFL_MAX_RANKS]; /* set aside, to announce even a lack of memory */
     mfl_pouch *leaving;
     mfl_pouch *arrived; /* letters that have not been asked for, oldest first */
     bool has_told;

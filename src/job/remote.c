@@ -9,8 +9,9 @@
 /* A rank that destroys its mesh waits at most this long for its last packets to leave. */
 #define LINGER_TIME MFL_SECOND
 
-/* A spell of patience is an eighth of the timeout, within these. */
-#define SHORTEST_SPELL (5 * MFL_REVIEW_INTERVAL)
+/* A spell of patience is a hundredth of the timeout, within these. The longest patience, of nine
+ * spells, is then within a tenth of it. */
+#define SHORTEST_SPELL (8 * MFL_REVIEW_INTERVAL)
 #define LONGEST_SPELL (500 * MFL_MILLISECOND)
 
 /* Pouches that a network would not let go of. They last as long as the process does. */
@@ -35,13 +36,17 @@ static void dispatch(mfl_job *job, mfl_pouch *pouch, int to) {
         mfl_uplink_send(job->uplink, &pouch->packet, sizeof pouch->packet, to, MFL_REMOTE_TAG);
 }
 
+static void post(mfl_job *job, mfl_pouch *pouch, int to, const mfl_packet *packet) {
+    *pouch = (mfl_pouch){.next = job->remote->leaving, .packet = *packet};
+    dispatch(job, pouch, to);
+    job->remote->leaving = pouch;
+}
+
 mfl_status mfl_packet_send(mfl_job *job, int to, const mfl_packet *packet) {
     mfl_pouch *pouch = malloc(sizeof *pouch);
     if (!pouch)
         return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
-    *pouch = (mfl_pouch){.next = job->remote->leaving, .packet = *packet};
-    dispatch(job, pouch, to);
-    job->remote->leaving = pouch;
+    post(job, pouch, to, packet);
     return MFL_OK;
 }
 
@@ -86,8 +91,10 @@ void mfl_remote_close(mfl_job *job) {
         mfl_socket_poll(-1, MFL_MILLISECOND);
     discard_all(job, remote->leaving);
     discard_all(job, remote->arrived);
-    for (int rank = 0; rank < job->size; rank++)
+    for (int rank = 0; rank < job->size; rank++) {
         discard_all(job, remote->inboxes[rank]);
+        free(remote->farewells[rank]);
+    }
     free(remote);
     job->remote = NULL;
 }
@@ -133,9 +140,12 @@ void mfl_remote_announce(mfl_job *job, mfl_status status, const char *message) {
     mfl_packet packet = {.status = status};
     snprintf(packet.data, sizeof packet.data, "%s", message);
     pthread_mutex_lock(&remote->lock);
-    for (int rank = 0; rank < job->size && !remote->has_told; rank++)
-        if (mfl_job_is_remote(job, rank))
-            (void)mfl_packet_send(job, rank, &packet); /* that rank still has its deadline */
+    for (int rank = 0; rank < job->size && !remote->has_told; rank++) {
+        if (mfl_job_is_remote(job, rank)) {
+            post(job, remote->farewells[rank], rank, &packet);
+            remote->farewells[rank] = NULL;
+        }
+    }
     remote->has_told = true;
     (void)is_flushed(job); /* some networks move nothing until they are tested */
     pthread_mutex_unlock(&remote->lock);
@@ -163,6 +173,8 @@ mfl_status mfl_remote_take(mfl_job *job, int from, uint64_t tag, void *data, siz
     const mfl_flight *awaited = mfl_packet_still_leaving(job, from);
     if (!letter && !(awaited && awaited->broken))
         awaited = &remote->inboxes[from]->flight;
+    const bool is_unfiled = !letter && !awaited->pending && !awaited->broken &&
+                            remote->inboxes[from]->packet.status == MFL_OK;
     mfl_status status = MFL_OK;
     *taken = letter && !awaited;
     if (*taken) {
@@ -174,11 +186,13 @@ mfl_status mfl_remote_take(mfl_job *job, int from, uint64_t tag, void *data, siz
         status = mfl_uplink_explain(job->uplink, awaited, doing);
     }
     pthread_mutex_unlock(&remote->lock);
+    if (is_unfiled)
+        return mfl_job_withdraw(job, mfl_fail(MFL_NO_MEMORY, "%s: allocating a letter", doing));
     return status == MFL_OK ? MFL_OK : mfl_job_fail(job, status);
 }
 
 uint64_t mfl_remote_spell(const mfl_job *job) {
-    return mfl_min(mfl_max(job->timeout / 8, SHORTEST_SPELL), LONGEST_SPELL);
+    return mfl_min(mfl_max(job->timeout / 100, SHORTEST_SPELL), LONGEST_SPELL);
 }
 
 mfl_status mfl_remote_judge(const mfl_wait *wait, int patience, const int *missing,

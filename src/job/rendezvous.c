@@ -4,6 +4,7 @@
  *     guest: a hello, with the guest's life
  *     host:  a verdict, with the board if it is MFL_OK
  *     host:  an introduction of the host, with its life
+ *     guest: a verdict, on whether it has got the board
  *     host:  once all have come, an introduction of each other rank, with its life
  *
  * Guests get the board early so that any of them can say who is missing. */
@@ -12,31 +13,18 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "job/segment.h"
 #include "job/socket.h"
 #include "job/wait.h"
-
-/* After a failure the host stays this long, to tell those who come late why. */
-#define LINGER_TIME MFL_SECOND
-
-/* The first two fields, and the verdict that answers them, stay as they are in every protocol. */
-typedef struct hello {
-    int protocol;
-    int rank;
-    mfl_profile profile;
-    char job[MFL_JOB_NAME_BYTES];
-    char terms[MFL_TERMS_BYTES];
-} hello;
 
 typedef struct meeting {
     mfl_job *job;
     int ranks[MFL_MAX_RANKS], count; /* those on this node */
     int host;
     mfl_wait wait;
-    uint64_t address;
+    mfl_venue *venue;
     uint64_t closing_time; /* 0 until something has failed */
-    hello hello;           /* our own */
+    mfl_hello hello;       /* our own */
     int life;              /* our own */
     int connections[MFL_MAX_RANKS];
     char doing[MFL_JOB_NAME_BYTES + 64];
@@ -51,7 +39,32 @@ static mfl_status judge_absentees(meeting *at) {
     return mfl_wait_judge(&at->wait, missing, count, at->doing);
 }
 
+static mfl_status adopt(const mfl_verdict *verdict) {
+    return mfl_fail(verdict->status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict->message);
+}
+
 /* ---- The host ---- */
+
+static mfl_status lose(meeting *at, int rank) {
+    return mfl_job_fail(at->job, mfl_fail_lost(at->job, at->job->rank, rank, at->doing));
+}
+
+/* A guest that has no board can tell only the host why. */
+static mfl_status hear_from(meeting *at, int guest) {
+    mfl_verdict reply;
+    int none;
+    mfl_io io;
+    while ((io = mfl_socket_receive(at->connections[guest], &reply, sizeof reply, &none)) ==
+           MFL_IO_AGAIN) {
+        MFL_TRY(mfl_wait_judge(&at->wait, &guest, 1, at->doing));
+        mfl_wait_for_socket(&at->wait, at->connections[guest]);
+    }
+    if (io == MFL_IO_ERROR)
+        return mfl_job_withdraw(at->job, mfl_fail_errno("reading from rank %d", guest));
+    if (io == MFL_IO_CLOSED)
+        return lose(at, guest);
+    return reply.status == MFL_OK ? MFL_OK : mfl_job_fail(at->job, adopt(&reply));
+}
 
 static mfl_status send_to(meeting *at, int guest, const void *data, size_t bytes, int descriptor) {
     for (;;) {
@@ -60,6 +73,10 @@ static mfl_status send_to(meeting *at, int guest, const void *data, size_t bytes
             return MFL_OK;
         if (io == MFL_IO_ERROR)
             return mfl_job_withdraw(at->job, mfl_fail_errno("writing to rank %d", guest));
+        if (io == MFL_IO_CLOSED) {
+            MFL_TRY(hear_from(at, guest));
+            return lose(at, guest);
+        }
         mfl_wait_for_socket(&at->wait, -1);
         MFL_TRY(mfl_wait_judge(&at->wait, &guest, 1, at->doing));
     }
@@ -73,14 +90,16 @@ static mfl_status introduce(meeting *at, int rank, int guest) {
     return send_to(at, guest, &rank, sizeof rank, life);
 }
 
-static mfl_status vet(const meeting *at, const hello *guest) {
+static mfl_status vet(const meeting *at, const mfl_hello *guest) {
     if (guest->protocol != MFL_PROTOCOL)
         return mfl_fail(MFL_MISMATCH,
-                        "rank %d's library speaks protocol %d, but rank 0's speaks %d", guest->rank,
-                        guest->protocol, MFL_PROTOCOL);
+                        "rank %d's library speaks protocol %d, but rank %d's speaks %d",
+                        guest->rank, guest->protocol, at->host, MFL_PROTOCOL);
+    if (guest->regrets.status != MFL_OK)
+        return adopt(&guest->regrets);
     if (strcmp(guest->terms, at->hello.terms) != 0)
-        return mfl_fail(MFL_MISMATCH, "rank 0 makes %s, but rank %d makes %s", at->hello.terms,
-                        guest->rank, guest->terms);
+        return mfl_fail(MFL_MISMATCH, "rank %d makes %s, but rank %d makes %s", at->host,
+                        at->hello.terms, guest->rank, guest->terms);
     if (guest->rank <= at->host || guest->rank >= at->job->size ||
         at->connections[guest->rank] >= 0)
         return mfl_fail(MFL_MISMATCH, "two processes claim to be rank %d of job \"%s\"",
@@ -88,7 +107,7 @@ static mfl_status vet(const meeting *at, const hello *guest) {
     return MFL_OK;
 }
 
-static mfl_status seat(meeting *at, const hello *guest, int *connection, int *life) {
+static mfl_status seat(meeting *at, const mfl_hello *guest, int *connection, int *life) {
     mfl_job *job = at->job;
     at->connections[guest->rank] = *connection;
     *connection = -1;
@@ -107,21 +126,21 @@ static bool keep_waiting(meeting *at) {
     const mfl_status status = judge_absentees(at);
     if (status != MFL_OK && !at->closing_time)
         at->closing_time =
-            mfl_now() + (status == MFL_TIMEOUT || status == MFL_ABORTED ? 0 : LINGER_TIME);
+            mfl_now() + (status == MFL_TIMEOUT || status == MFL_ABORTED ? 0 : MFL_LINGER_TIME);
     return status == MFL_OK || mfl_now() < at->closing_time;
 }
 
-/* Answers one connection, and tells whether a rank of this job was behind it. What goes wrong is
- * recorded on the board. */
-static bool greet(meeting *at, int connection) {
-    hello guest;
+/* Answers one connection. Only the host's own trouble is returned; the rest is on the board. */
+static mfl_status greet(meeting *at, int connection) {
+    mfl_hello guest;
     int life;
     mfl_io io;
     while ((io = mfl_socket_receive(connection, &guest, sizeof guest, &life)) == MFL_IO_AGAIN &&
            keep_waiting(at))
         mfl_wait_for_socket(&at->wait, connection);
-    if (io == MFL_IO_ERROR)
-        (void)mfl_job_withdraw(at->job, mfl_fail_errno("reading from a peer"));
+    const mfl_status trouble =
+        io == MFL_IO_ERROR ? mfl_job_withdraw(at->job, mfl_fail_errno("reading from a peer"))
+                           : MFL_OK;
     guest.job[sizeof guest.job - 1] = guest.terms[sizeof guest.terms - 1] = '\0';
     const bool ours = io == MFL_IO_DONE &&
                       (guest.protocol != MFL_PROTOCOL || strcmp(guest.job, at->hello.job) == 0);
@@ -138,17 +157,18 @@ static bool greet(meeting *at, int connection) {
     }
     mfl_close(&connection);
     mfl_close(&life);
-    return ours;
+    at->venue->untold -= ours || trouble != MFL_OK;
+    return trouble;
 }
 
 static mfl_status receive_guests(meeting *at, int door) {
-    for (int arrived = 1; arrived < at->count;) {
+    while (at->venue->untold > 0) {
         int connection;
         const mfl_io io = mfl_socket_accept(door, &connection);
         if (io == MFL_IO_ERROR)
             return mfl_job_withdraw(at->job, mfl_fail_errno("accepting a connection"));
         if (io == MFL_IO_DONE)
-            arrived += greet(at, connection);
+            MFL_TRY(greet(at, connection));
         else if (keep_waiting(at))
             mfl_wait_for_socket(&at->wait, door);
         else
@@ -169,7 +189,7 @@ static mfl_status host(meeting *at) {
         return MFL_OK;
 
     int door;
-    const mfl_io io = mfl_socket_listen(at->address, &door);
+    const mfl_io io = mfl_socket_listen(at->venue->address, &door);
     if (io == MFL_IO_TAKEN)
         return mfl_fail(MFL_INVALID, "another process is already rank 0 of job \"%s\"",
                         at->hello.job);
@@ -177,6 +197,8 @@ static mfl_status host(meeting *at) {
         return mfl_fail_errno("opening a socket");
     mfl_status status = receive_guests(at, door);
     mfl_close(&door);
+    for (int guest = 1; guest < at->count && status == MFL_OK; guest++)
+        status = hear_from(at, at->ranks[guest]);
     for (int i = 1; i < at->count; i++)
         for (int guest = 1; guest < at->count && status == MFL_OK; guest++)
             status = introduce(at, at->ranks[i], at->ranks[guest]);
@@ -198,14 +220,17 @@ static mfl_status obtain_board(meeting *at) {
     int *connection = &at->connections[at->host];
     const uint64_t deadline = mfl_deadline(at->wait.start, job->timeout);
     mfl_io io;
-    while ((io = mfl_socket_connect(at->address, connection)) != MFL_IO_DONE && io != MFL_IO_ERROR)
+    while ((io = mfl_socket_connect(at->venue->address, connection)) != MFL_IO_DONE &&
+           io != MFL_IO_ERROR)
         MFL_TRY(await_host(at, deadline, -1));
     if (io == MFL_IO_DONE)
         while ((io = mfl_socket_send(*connection, &at->hello, sizeof at->hello, at->life)) ==
                MFL_IO_AGAIN)
             MFL_TRY(await_host(at, deadline, -1));
+    at->venue->untold = io == MFL_IO_ERROR;
+    /* A host that cannot stay gives its verdict and closes, without waiting for the hello. */
     mfl_verdict verdict;
-    if (io == MFL_IO_DONE)
+    if (io != MFL_IO_ERROR)
         while ((io = mfl_socket_receive(*connection, &verdict, sizeof verdict,
                                         &job->board_descriptor)) == MFL_IO_AGAIN)
             MFL_TRY(await_host(at, deadline, *connection));
@@ -214,13 +239,18 @@ static mfl_status obtain_board(meeting *at) {
     if (io != MFL_IO_DONE)
         return mfl_fail(MFL_PEER_LOST, "rank %d went away during %s", at->host, at->doing);
     if (verdict.status != MFL_OK)
-        return mfl_fail(verdict.status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict.message);
+        return adopt(&verdict);
     return mfl_segment_map(job->board_descriptor, mfl_board_bytes(job->size), (void **)&job->board);
 }
 
 static mfl_status visit(meeting *at) {
     mfl_job *job = at->job;
-    MFL_TRY(obtain_board(at));
+    const mfl_status status = obtain_board(at);
+    const mfl_verdict reply =
+        status == MFL_OK ? (mfl_verdict){0} : mfl_regrets_of(job->rank, status);
+    if (at->venue->untold == 0)
+        (void)mfl_socket_send(at->connections[at->host], &reply, sizeof reply, -1);
+    MFL_TRY(status);
     for (int introduced = 0; introduced < at->count;) {
         int rank;
         const mfl_io io = mfl_socket_receive(at->connections[at->host], &rank, sizeof rank,
@@ -232,7 +262,7 @@ static mfl_status visit(meeting *at) {
         if (io == MFL_IO_ERROR)
             return mfl_job_withdraw(job, mfl_fail_errno("reading from rank %d", at->host));
         if (io == MFL_IO_CLOSED)
-            return mfl_job_fail(job, mfl_fail_lost(job, job->rank, at->host, at->doing));
+            return lose(at, at->host);
         if (introduced <= 1)
             MFL_TRY(judge_absentees(at));
         MFL_TRY(mfl_wait_judge(&at->wait, &at->host, 1, at->doing));
@@ -241,31 +271,29 @@ static mfl_status visit(meeting *at) {
     return MFL_OK;
 }
 
-mfl_status mfl_rendezvous(mfl_job *job, const char *name, uint64_t attempt, const char *terms,
+mfl_status mfl_rendezvous(mfl_job *job, mfl_venue *venue, const char *terms,
                           const mfl_profile *profile) {
     meeting at = {
         .job = job,
         .wait = mfl_wait_begin(job, NULL),
-        .address = mfl_hash(0, attempt),
+        .venue = venue,
+        .host = venue->host,
         .hello = {.protocol = MFL_PROTOCOL, .rank = job->rank, .profile = *profile},
     };
     at.wait.start = at.wait.reviewed = mfl_now();
-    for (const char *letter = name; *letter; letter++)
-        at.address = mfl_hash(at.address, (unsigned char)*letter);
     for (int rank = 0; rank < job->size; rank++) {
         at.connections[rank] = -1;
         if (!mfl_job_is_remote(job, rank))
             at.ranks[at.count++] = rank;
     }
-    at.host = at.ranks[0];
-    snprintf(at.hello.job, sizeof at.hello.job, "%s", name);
+    snprintf(at.hello.job, sizeof at.hello.job, "%s", venue->name);
     snprintf(at.hello.terms, sizeof at.hello.terms, "%s", terms);
     if (job->uplink)
         snprintf(at.doing, sizeof at.doing,
                  "mfl_mesh_create on node %d, whose ranks must be one user's on one machine",
                  job->nodes[job->rank]);
     else
-        snprintf(at.doing, sizeof at.doing, "mfl_mesh_create for job \"%s\"", name);
+        snprintf(at.doing, sizeof at.doing, "mfl_mesh_create for job \"%s\"", venue->name);
 
     MFL_TRY(mfl_life_open(job, &at.life));
     const mfl_status status = job->rank == at.host ? host(&at) : visit(&at);

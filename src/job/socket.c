@@ -107,8 +107,9 @@ mfl_io mfl_socket_receive(int connection, void *data, size_t bytes, int *descrip
     memset(data, 0, bytes);
     ssize_t received = recvmsg(connection, &packet, MSG_CMSG_CLOEXEC);
     /* Linux looks at the queue and then at the connection, so a peer that sends and closes in
-     * between seems to have only closed. */
-    if (received == 0) {
+     * between seems to have only closed. It also reports first that a peer has left packets unread.
+     */
+    if (received == 0 || (received < 0 && errno == ECONNRESET)) {
         packet.msg_controllen = sizeof space;
         received = recvmsg(connection, &packet, MSG_CMSG_CLOEXEC);
     }

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/setting.h"
 #include "hierarchy/hierarchy.h"
+#include "job/venue.h"
 #include "mesh/family.h"
 #include "transport/mpi/load.h"
 
@@ -52,14 +53,31 @@ static mfl_status join(mfl_mesh *mesh, const mfl_options *options, uint64_t atte
     return mfl_progress_create(mesh->job, mesh->transport, &mesh->progress);
 }
 
+/* A rank that cannot make the mesh it was asked for still takes its turn, briefly and on terms that
+ * no mesh has, so that the others get a mismatch. Keeps `status` and this thread's message. */
+static mfl_status refuse(const mfl_options *options, uint64_t attempt, mfl_uplink *uplink,
+                         mfl_status status) {
+    char reason[MFL_MESSAGE_BYTES];
+    char terms[MFL_TERMS_BYTES];
+    snprintf(reason, sizeof reason, "%s", mfl_last_error());
+    snprintf(terms, sizeof terms, "no mesh (%.*s)", MFL_TERMS_BYTES / 2, reason);
+    mfl_job *job;
+    (void)mfl_job_join(&options->identity, attempt, terms, MFL_LINGER_TIME, options->interrupt,
+                       uplink, &job);
+    mfl_job_destroy(job);
+    return mfl_fail(status, "%s", reason);
+}
+
 mfl_status mfl_mesh_open(const mfl_shape *shape, const mfl_options *options, uint64_t attempt,
                          mfl_uplink *uplink, mfl_mesh **out) {
     const mfl_transport *transport = transport_for(options->device);
     if (!transport)
-        return mfl_fail(MFL_UNSUPPORTED, "this Meshfold was built without CUDA");
+        return refuse(options, attempt, uplink,
+                      mfl_fail(MFL_UNSUPPORTED, "this Meshfold was built without CUDA"));
     mfl_mesh *mesh = malloc(sizeof *mesh);
     if (!mesh)
-        return mfl_fail(MFL_NO_MEMORY, "allocating a mesh");
+        return mfl_job_decline(&options->identity, attempt, uplink,
+                               mfl_fail(MFL_NO_MEMORY, "allocating a mesh"));
     *mesh = (mfl_mesh){
         .shape = *shape,
         .transport = transport,
@@ -85,8 +103,8 @@ static mfl_status create_over(const mfl_network *network, const char *shape_text
     mfl_shape shape;
     mfl_status status = mfl_shape_parse(shape_text, options->identity.size, &shape);
     const bool joins = status == MFL_OK;
-    if (joins)
-        status = mfl_mesh_open(&shape, options, 0, uplink, out);
+    status =
+        joins ? mfl_mesh_open(&shape, options, 0, uplink, out) : refuse(options, 0, uplink, status);
     if (status != MFL_OK)
         mfl_uplink_close(uplink, joins);
     return status;
@@ -105,12 +123,13 @@ mfl_status mfl_mesh_create(const char *shape_text, const mfl_options *given, mfl
     if (options.network.open)
         return create_over(&options.network, shape_text, &options, out);
     MFL_TRY(mfl_identity_complete(&options.identity));
-    mfl_shape shape;
-    MFL_TRY(mfl_shape_parse(shape_text, options.identity.size, &shape));
     uint64_t attempt = 0;
     if (options.identity.size > 1) /* a rank's meshes of its own concern no peer's count */
         MFL_TRY(mfl_identity_count_mesh(&options.identity, &attempt));
-    return mfl_mesh_open(&shape, &options, attempt, NULL, out);
+    mfl_shape shape;
+    const mfl_status status = mfl_shape_parse(shape_text, options.identity.size, &shape);
+    return status == MFL_OK ? mfl_mesh_open(&shape, &options, attempt, NULL, out)
+                            : refuse(&options, attempt, NULL, status);
 }
 
 void mfl_mesh_destroy(mfl_mesh *mesh) {
