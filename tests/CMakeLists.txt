@@ -37,7 +37,7 @@ function(meshfold_pytest name file)
 endfunction()
 
 foreach(folder support internal collective device attention attention_cpu architectures graph passes
-               cli mpi nccl nodes_gpu replay stress)
+               cli mpi nccl nodes_gpu replay stress faults)
   add_subdirectory(${folder})
 endforeach()
 

@@ -3,9 +3,16 @@
 #include "support/process.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 static _Thread_local long count;
+static _Thread_local long last_granted = LONG_MAX;
+
+void allocation_limit(long more) {
+    last_granted = more < 0 ? LONG_MAX : count + more;
+}
 
 long allocation_count(void) {
     return count;
@@ -36,24 +43,26 @@ void *aligned_alloc(size_t alignment, size_t bytes);
 int posix_memalign(void **out, size_t alignment, size_t bytes);
 #pragma GCC visibility pop
 
+static bool is_granted(void) {
+    if (++count > last_granted)
+        errno = ENOMEM;
+    return count <= last_granted;
+}
+
 void *malloc(size_t bytes) {
-    count++;
-    return glibc_malloc(bytes);
+    return is_granted() ? glibc_malloc(bytes) : NULL;
 }
 
 void *calloc(size_t elements, size_t bytes) {
-    count++;
-    return glibc_calloc(elements, bytes);
+    return is_granted() ? glibc_calloc(elements, bytes) : NULL;
 }
 
 void *realloc(void *memory, size_t bytes) {
-    count++;
-    return glibc_realloc(memory, bytes);
+    return is_granted() ? glibc_realloc(memory, bytes) : NULL;
 }
 
 void *aligned_alloc(size_t alignment, size_t bytes) {
-    count++;
-    return glibc_memalign(alignment, bytes);
+    return is_granted() ? glibc_memalign(alignment, bytes) : NULL;
 }
 
 int posix_memalign(void **out, size_t alignment, size_t bytes) {

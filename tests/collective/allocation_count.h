@@ -8,4 +8,7 @@ const char *allocation_count_obstacle(void);
 /* How many the calling thread has made. */
 long allocation_count(void);
 
+/* The calling thread's allocations fail after `more`; a negative number lifts the limit. */
+void allocation_limit(long more);
+
 #endif

@@ -189,8 +189,12 @@ pid_t rank_process(const rank *self, int index) {
     return self->team->members[index].process;
 }
 
-void rank_end_process(rank *self, int signal_number) {
+void rank_expect_to_die(rank *self) {
     self->team->members[self->index].ends_its_process = true;
+}
+
+void rank_end_process(rank *self, int signal_number) {
+    rank_expect_to_die(self);
     if (signal_number)
         raise(signal_number);
     _exit(EXIT_SUCCESS);

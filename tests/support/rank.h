@@ -103,6 +103,9 @@ rank *rank_peer(rank *self, int index);
 
 pid_t rank_process(const rank *self, int index);
 
+/* However this process ends from now on, that is no failure. */
+void rank_expect_to_die(rank *self);
+
 /* Ends this process, with nothing cleaned up: by the signal or, given 0, by exiting. */
 _Noreturn void rank_end_process(rank *self, int signal_number);
 

@@ -17,7 +17,7 @@
 
 #include <cmocka.h>
 
-enum { MAX_SCENARIOS = 256, MAX_SKIPS = 16, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+enum { MAX_SCENARIOS = 1024, MAX_SKIPS = 16, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static const char usage[] =
     "usage: %s [OPTION]... [PATTERN]...\n"

@@ -2,6 +2,7 @@
 meshfold_pytest(torch_collectives test_collectives.py)
 meshfold_pytest(torch_cuda test_cuda.py LABELS gpu)
 meshfold_pytest(torch_failures test_failures.py)
+meshfold_pytest(torch_faults test_faults.py)
 meshfold_pytest(torch_nodes test_nodes.py)
 meshfold_pytest(torch_startup test_startup.py)
 meshfold_pytest(torch_torchrun test_torchrun.py)

@@ -1,0 +1,31 @@
+# The fault matrix: a program for each platform, as for the collectives.
+
+add_library(fault_cells OBJECT
+  absences.c cell.c differences.c joining.c shortages.c surroundings.c
+  ../collective/allocation_count.c)
+target_link_libraries(fault_cells PUBLIC test_support)
+
+# A sanitizer or an emulator slows every cell down, so there a few calls stand for the rest.
+set(selection)
+if(MESHFOLD_SANITIZE OR CMAKE_CROSSCOMPILING)
+  set(selection --skip */reduce*/* --skip */all-[gt]*/* --skip */b*/* --skip */*-many/*
+                --skip */permute/* --skip */*-chain/*)
+endif()
+
+foreach(platform cpu_processes gpu_threads gpu_processes)
+  string(TOUPPER ${platform} enumerator)
+  add_executable(test_faults_${platform} main.c)
+  target_link_libraries(test_faults_${platform} PRIVATE fault_cells test_support)
+  target_compile_definitions(test_faults_${platform} PRIVATE PLATFORM=${enumerator})
+endforeach()
+
+add_test(NAME faults_cpu COMMAND test_faults_cpu_processes ${selection})
+add_test(NAME faults_across_nodes
+         COMMAND test_faults_cpu_processes --nodes aabb --skip surroundings/* ${selection})
+add_test(NAME faults_gpu_threads COMMAND test_faults_gpu_threads)
+add_test(NAME faults_gpu_processes COMMAND test_faults_gpu_processes)
+
+# Some cells set a short timeout, which another test's ranks could starve them into.
+set_tests_properties(faults_cpu faults_across_nodes faults_gpu_threads faults_gpu_processes
+                     PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77 TIMEOUT 600)
+set_tests_properties(faults_gpu_threads faults_gpu_processes PROPERTIES LABELS gpu TIMEOUT 1800)

@@ -1,0 +1,105 @@
+/* A rank that runs out of something. Calls take nothing, so this is about making the mesh, a group
+ * and an allocation: the culprit has a little more on each attempt, until it is enough. */
+#include "collective/allocation_count.h"
+#include "faults/matrix.h"
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { MOST_ATTEMPTS = 200, UNLIMITED = -1 };
+
+typedef struct shortage {
+    void (*limit)(int allowance);
+    int least; /* that a rank needs to tell the others of its trouble */
+    int least_across_nodes;
+    mfl_status status;
+} shortage;
+
+static void set_limit(int resource, rlim_t value) {
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = value < limit.rlim_max ? value : limit.rlim_max;
+    setrlimit(resource, &limit);
+}
+
+static void limit_descriptors(int allowance) {
+    rlim_t end = 0;
+    for (int vacant = 0; vacant < allowance; end++)
+        vacant += fcntl((int)end, F_GETFD) < 0;
+    set_limit(RLIMIT_NOFILE, allowance == UNLIMITED ? RLIM_INFINITY : end);
+}
+
+static void limit_heap(int allowance) {
+    allocation_limit(allowance);
+}
+
+/* In steps that grow, since the board is small and the staging large. */
+static void limit_address_space(int allowance) {
+    char pages[32] = "";
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    if (sizes) {
+        (void)!fgets(pages, sizeof pages, sizes);
+        fclose(sizes);
+    }
+    const rlim_t used = strtoull(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
+    set_limit(RLIMIT_AS, allowance == UNLIMITED ? RLIM_INFINITY : used + (64 * KIB << allowance));
+}
+
+static void runs_short(rank *self, const cell *at) {
+    const shortage *of = at->fault->detail;
+    const int least = self->plan->nodes ? of->least_across_nodes : of->least;
+    for (int allowance = least; allowance < MOST_ATTEMPTS; allowance++) {
+        rank_label(self, "an allowance of %d", allowance);
+        mfl_options *options = rank_options(self);
+        rank_meet(self);
+        const double start = seconds_now();
+        if (is_culprit(self, at))
+            of->limit(allowance);
+        const mfl_status status = start_up_with(self, NULL, options);
+        if (is_culprit(self, at))
+            of->limit(UNLIMITED);
+        mfl_options_destroy(options);
+        expect_promptly(self, start);
+        if (!rank_maximum(self, status != MFL_OK)) {
+            expect(self, allowance > least, "nothing was ever short");
+            return;
+        }
+        if (is_culprit(self, at) && !(on_gpu(self) && status == MFL_CUDA_ERROR))
+            expect_error(self, status, of->status, NULL);
+        else if (!is_culprit(self, at))
+            expect_verdict(self, at, status);
+        rank_meet(self);
+        rank_destroy_mesh(self);
+    }
+    rank_fail(self, "no allowance was enough");
+}
+
+/* A sanitizer needs descriptors and address space of its own, and an emulator ignores limits. */
+static const char *needs_plain_process(void) {
+#ifdef UNDER_SANITIZER
+    return "a sanitizer does not survive the limit";
+#else
+    return getenv("TEST_EMULATED") ? "an emulator does not apply the limit" : NULL;
+#endif
+}
+
+static const shortage descriptors = {limit_descriptors, 1, 1, MFL_SYSTEM};
+static const shortage heap = {limit_heap, 1, 16, MFL_NO_MEMORY};
+static const shortage address_space = {limit_address_space, 0, 4, MFL_NO_MEMORY};
+
+#define SHORT_OF(name, platforms, culprit, what, obstacle)                                         \
+    { name, runs_short, platforms, culprit, 0, MFL_PEER_LOST, what, obstacle }
+
+const fault shortage_faults[] = {
+    SHORT_OF("out-of-descriptors", AS_PROCESSES, 3, &descriptors, needs_plain_process),
+    SHORT_OF("out-of-heap", CPU_PROCESSES, 3, &heap, allocation_count_obstacle),
+    SHORT_OF("out-of-address-space", CPU_PROCESSES, 3, &address_space, needs_plain_process),
+    SHORT_OF("rank-0-out-of-descriptors", AS_PROCESSES, 0, &descriptors, needs_plain_process),
+    SHORT_OF("rank-0-out-of-heap", CPU_PROCESSES, 0, &heap, allocation_count_obstacle),
+    SHORT_OF("rank-0-out-of-address-space", CPU_PROCESSES, 0, &address_space, needs_plain_process),
+    {0},
+};
