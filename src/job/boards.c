@@ -30,6 +30,12 @@ char mfl_process_state(int process) {
     return read_stat(process, &parent);
 }
 
+uint64_t mfl_pid_namespace(void) {
+    struct stat space = {0};
+    (void)stat("/proc/self/ns/pid", &space);
+    return space.st_ino;
+}
+
 static bool descends_from(int process, int ancestor) {
     while (process > 0 && process != ancestor)
         (void)read_stat(process, &process);

@@ -31,4 +31,7 @@ void mfl_board_views_free(mfl_board_views *views);
 /* The letter of /proc/PID/stat, such as 'T' for stopped; 0 if there is no such process. */
 char mfl_process_state(int process);
 
+/* Identifies the space in which this process's ids hold. */
+uint64_t mfl_pid_namespace(void);
+
 #endif

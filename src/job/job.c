@@ -4,10 +4,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/cpu.h"
+#include "job/boards.h"
 #include "job/mail.h"
 #include "job/remote.h"
 #include "job/rendezvous.h"
@@ -16,9 +16,7 @@
 
 /* Containers that share a socket namespace may still reuse each other's process ids. */
 static uint64_t process_token(void) {
-    struct stat pid_namespace = {0};
-    (void)stat("/proc/self/ns/pid", &pid_namespace);
-    return mfl_hash(mfl_hash(0, pid_namespace.st_ino), (uint64_t)getpid());
+    return mfl_hash(mfl_hash(0, mfl_pid_namespace()), (uint64_t)getpid());
 }
 
 static mfl_status open_profile(mfl_job *job, mfl_profile *profile) {

@@ -2,15 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "job/boards.h"
 #include "monitor/nvtx.h"
-
-uint64_t mfl_pid_namespace(void) {
-    struct stat space = {0};
-    (void)stat("/proc/self/ns/pid", &space);
-    return space.st_ino;
-}
 
 mfl_status mfl_monitor_open(mfl_monitor *monitor, mfl_job *job, const mfl_transport *transport,
                             const char *job_name, const char *terms) {

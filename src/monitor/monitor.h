@@ -35,9 +35,6 @@ void mfl_monitor_close(mfl_monitor *monitor);
 mfl_status mfl_logbook_open(mfl_logbook *book, mfl_monitor *monitor, const mfl_members *members);
 void mfl_logbook_close(mfl_logbook *book);
 
-/* Identifies the space in which this process's ids hold. */
-uint64_t mfl_pid_namespace(void);
-
 /* ---- Collectives, each in its group's turn ---- */
 
 static inline uint64_t mfl_log_collective(const mfl_logbook *book, const mfl_signature *signature,

@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "monitor/monitor.h"
 #include "transport/backlog.h"
 
 typedef struct evidence {
