@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "monitor/trace.h"
 #include "transport/backlog.h"
 
 typedef struct evidence {
