@@ -129,6 +129,23 @@ static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
     return rank->is_held_up ? rank->wait_count : 0;
 }
 
+/* The longest wait decides who the hold-up is. The chain is the longest that ends there, so that it
+ * does not depend on which rank happened to come first. */
+static void follow_longest_chain(evidence *known, int first) {
+    mfl_report *report = known->report;
+    mfl_chain *best = &report->chain;
+    mfl_chain_follow(first, report->ranks[first].waits, witness, known, best);
+    for (int i = 0; i < report->size && !best->is_cycle; i++) {
+        if (!report->ranks[i].is_held_up)
+            continue;
+        mfl_chain chain;
+        mfl_chain_follow(i, report->ranks[i].waits, witness, known, &chain);
+        if (!chain.is_cycle && chain.links > best->links &&
+            chain.actors[chain.links] == best->actors[best->links])
+            *best = chain;
+    }
+}
+
 static void draw_conclusions(evidence *known) {
     mfl_report *report = known->report;
     int longest = MFL_NOBODY;
@@ -147,7 +164,7 @@ static void draw_conclusions(evidence *known) {
         }
     }
     if (longest != MFL_NOBODY)
-        mfl_chain_follow(longest, report->ranks[longest].waits, witness, known, &report->chain);
+        follow_longest_chain(known, longest);
 }
 
 static mfl_status report_on(mfl_board_view view, mfl_report_form form, FILE *file) {

@@ -31,7 +31,7 @@ typedef struct mfl_report {
     uint64_t now;
     mfl_verdict failure;
     mfl_scene *scene; /* whose actors the waits and the chain are in terms of */
-    mfl_chain chain;  /* from the longest wait, if there is one */
+    mfl_chain chain;  /* to the cause of the longest wait, if there is one */
     int usually_last; /* a rank, or -1 */
     int size;
     mfl_rank_report ranks[];

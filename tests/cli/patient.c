@@ -62,6 +62,8 @@ static void act(place *at, char action) {
         break;
     case 'p': pass_round(at); break;
     case 's':
+        if (at->rank == 0) /* the chain begins here although rank 1 has waited longer */
+            usleep(50000);
         if (at->rank < 2)
             check(mfl_barrier(at->pairs[at->rank == 1 ? 2 : 0], NULL));
         sleep(60);
