@@ -1,7 +1,8 @@
 # libnccl.so.2, for programs that were linked against NCCL. See docs/nccl.md.
 add_library(meshfold_nccl SHARED
-  bundle.c calls.c comm.c error.c finish.c group.c init.c kernels.cu launch.c memory.c plan.c
-  queries.c reduction.c split.c staging.c transfers.c unsupported.c watchdog.c)
+  bundle.c calls.c comm.c configured.c error.c finish.c group.c init.c kernels.cu launch.c
+  memory.c plan.c queries.c reduction.c split.c staging.c transfers.c unsupported.c
+  watchdog.c)
 target_link_libraries(meshfold_nccl PRIVATE meshfold CUDA::cudart_static Threads::Threads)
 
 # A profiler wraps ncclSend and reaches ours as pncclSend.

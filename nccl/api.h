@@ -1,4 +1,4 @@
-/* The binary interface of NCCL 2.30, as far as the drop-in needs to spell it out. Programs compile
+/* The binary interface of NCCL 2.32, as far as the drop-in needs to spell it out. Programs compile
  * against NCCL's own header; docs/nccl.md says what each function does here. */
 #ifndef MFL_NCCL_API_H
 #define MFL_NCCL_API_H
@@ -144,6 +144,30 @@ API ncclResult_t ncclSend(const void *src, size_t count, ncclDataType_t type, in
 API ncclResult_t ncclRecv(void *dst, size_t count, ncclDataType_t type, int peer, ncclComm_t comm,
                           cudaStream_t stream);
 
+/* configured.c */
+API ncclResult_t ncclAllReduceConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                     ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream,
+                                     const void *config);
+API ncclResult_t ncclReduceConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                  ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream,
+                                  const void *config);
+API ncclResult_t ncclReduceScatterConfig(const void *src, void *dst, size_t count,
+                                         ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm,
+                                         cudaStream_t stream, const void *config);
+API ncclResult_t ncclAllGatherConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                     ncclComm_t comm, cudaStream_t stream, const void *config);
+API ncclResult_t ncclBroadcastConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                     int root, ncclComm_t comm, cudaStream_t stream,
+                                     const void *config);
+API ncclResult_t ncclAlltoAllConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                    ncclComm_t comm, cudaStream_t stream, const void *config);
+API ncclResult_t ncclGatherConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                  int root, ncclComm_t comm, cudaStream_t stream,
+                                  const void *config);
+API ncclResult_t ncclScatterConfig(const void *src, void *dst, size_t count, ncclDataType_t type,
+                                   int root, ncclComm_t comm, cudaStream_t stream,
+                                   const void *config);
+
 /* reduction.c */
 API ncclResult_t ncclRedOpCreatePreMulSum(ncclRedOp_t *op, const void *scalar, ncclDataType_t type,
                                           ncclScalarResidence_t residence, ncclComm_t comm);
@@ -172,8 +196,12 @@ API ncclResult_t ncclCommSuspend(void);
 API ncclResult_t ncclPutSignal(void);
 API ncclResult_t ncclSignal(void);
 API ncclResult_t ncclWaitSignal(void);
+API ncclResult_t ncclSetEncryption(void);
 API ncclResult_t ncclDevCommCreate(void);
 API ncclResult_t ncclDevCommDestroy(void);
+API ncclResult_t ncclGetCftDeviceLeInfo(void);
+API ncclResult_t ncclGetMultimemDeviceLeInfo(void);
+API ncclResult_t ncclGetPeerDeviceLeInfo(void);
 API ncclResult_t ncclGetLsaDevicePointer(void);
 API ncclResult_t ncclGetLsaMultimemDevicePointer(void);
 API ncclResult_t ncclGetMultimemDevicePointer(void);
@@ -186,6 +214,8 @@ API ncclResult_t ncclLsaBarrierCreateRequirement(void);
 API int ncclLLA2ACalcSlots(void);
 API int ncclTeamRankToLsa(void);
 API int ncclTeamRankToWorld(void);
+API ncclTeam_t ncclTeamCft(void);
+API ncclTeam_t ncclTeamCftMultimem(void);
 API ncclTeam_t ncclTeamLsa(void);
 API ncclTeam_t ncclTeamRail(void);
 API ncclTeam_t ncclTeamWorld(void);

@@ -68,11 +68,27 @@ ncclResult_t ncclWaitSignal(void) {
     return refuse(__func__, one_sided);
 }
 
+ncclResult_t ncclSetEncryption(void) {
+    return refuse(__func__, "encryption");
+}
+
 ncclResult_t ncclDevCommCreate(void) {
     return refuse(__func__, device_api);
 }
 
 ncclResult_t ncclDevCommDestroy(void) {
+    return refuse(__func__, device_api);
+}
+
+ncclResult_t ncclGetCftDeviceLeInfo(void) {
+    return refuse(__func__, device_api);
+}
+
+ncclResult_t ncclGetMultimemDeviceLeInfo(void) {
+    return refuse(__func__, device_api);
+}
+
+ncclResult_t ncclGetPeerDeviceLeInfo(void) {
     return refuse(__func__, device_api);
 }
 
@@ -123,6 +139,14 @@ int ncclTeamRankToLsa(void) {
 
 int ncclTeamRankToWorld(void) {
     return no_team(__func__).rank;
+}
+
+ncclTeam_t ncclTeamCft(void) {
+    return no_team(__func__);
+}
+
+ncclTeam_t ncclTeamCftMultimem(void) {
+    return no_team(__func__);
 }
 
 ncclTeam_t ncclTeamLsa(void) {

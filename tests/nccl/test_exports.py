@@ -1,6 +1,6 @@
 """Checks the library named on the command line against the tables of docs/nccl.md.
 
-Between them the tables list what NCCL 2.30 exports. To compare with a real NCCL too, set
+Between them the tables list what NCCL 2.32 exports. To compare with a real NCCL too, set
 REAL_NCCL to its path.
 """
 
@@ -52,7 +52,7 @@ class Exports(unittest.TestCase):
         for name in listed("Not supported"):
             with self.subTest(name):
                 function = getattr(library, name)
-                if name in ("ncclTeamLsa", "ncclTeamRail", "ncclTeamWorld"):
+                if name.startswith("ncclTeam") and "RankTo" not in name:
                     function.restype = Team
                     self.assertEqual(function(None).size, 0)
                 elif name in ("ncclTeamRankToLsa", "ncclTeamRankToWorld", "ncclLLA2ACalcSlots"):
@@ -64,6 +64,16 @@ class Exports(unittest.TestCase):
                 self.assertRegex(
                     library.ncclGetLastError(None).decode(), f"^{name}: .* is not supported"
                 )
+
+    def test_a_collective_is_the_plain_one_unless_it_has_a_config(self):
+        library = ctypes.CDLL(LIBRARY)
+        library.ncclGetLastError.restype = ctypes.c_char_p
+        arguments = (None, None, 0, 0, 0, None, None)
+        plain = library.ncclAllReduce(*arguments), library.ncclGetLastError(None)
+        self.assertEqual(library.ncclAllReduceConfig(*arguments, b"config"), INVALID_USAGE)
+        self.assertIn(b"config is not supported", library.ncclGetLastError(None))
+        status = library.ncclAllReduceConfig(*arguments, None)
+        self.assertEqual((status, library.ncclGetLastError(None)), plain)
 
 
 if __name__ == "__main__":
