@@ -120,8 +120,12 @@ static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
     return mfl_scene_waits(&known->scene, actor, known->oldest, out);
 }
 
+uint64_t mfl_notice_life(const mfl_job *job) {
+    return job->timeout ? mfl_min(MFL_NOTICE_LIFE, job->timeout / 2) : MFL_NOTICE_LIFE;
+}
+
 static mfl_status time_out(mfl_job *job, const mfl_notice *wait) {
-    evidence known = {.oldest = wait->renewed - mfl_min(MFL_NOTICE_LIFE, job->timeout / 2)};
+    evidence known = {.oldest = wait->renewed - mfl_notice_life(job)};
     mfl_scene_open_job(&known.scene, job);
     const mfl_status status = mfl_job_fail(
         job, mfl_fail_timeout_traced(&known.scene, job->rank, wait, job->timeout, witness, &known));

@@ -86,4 +86,7 @@ static inline void mfl_bell_ring(mfl_bell *bell) {
         mfl_bell_wake(bell);
 }
 
+/* A rank that has not reviewed its wait for this long is taken to have been stopped. */
+uint64_t mfl_notice_life(const mfl_job *job);
+
 #endif

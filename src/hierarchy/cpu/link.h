@@ -15,7 +15,8 @@ typedef struct mfl_hall {
     mfl_bell bell;
     struct {
         _Alignas(2 * MFL_CACHE_LINE) _Atomic uint64_t meetings; /* that the member has come to */
-        _Alignas(MFL_CACHE_LINE) _Atomic bool awaits_network;
+        /* When it was last known to be waiting for the network; 0 while it is not. */
+        _Alignas(MFL_CACHE_LINE) _Atomic uint64_t awaits_network;
     } places[MFL_MAX_RANKS];
 } mfl_hall;
 

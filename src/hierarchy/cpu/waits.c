@@ -28,12 +28,18 @@ static bool has_come(const mfl_cpu_link *cpu, int place) {
            cpu->meetings;
 }
 
+/* A member that has been stopped no longer renews its excuse. */
+static bool is_excused(const mfl_cpu_link *cpu, int place, const mfl_wait *wait) {
+    const uint64_t renewed = atomic_load(&cpu->hall->places[place].awaits_network);
+    return renewed > wait->reviewed - mfl_notice_life(wait->job);
+}
+
 static mfl_status judge_absentees(const mfl_hierarchy_link *link, const mfl_wait *wait) {
     const mfl_cpu_link *cpu = link->state;
     int missing[2][MFL_MAX_RANKS];
     int counts[2] = {0};
     for (int place = 0; place < link->local.size; place++) {
-        const bool excused = atomic_load(&cpu->hall->places[place].awaits_network);
+        const bool excused = is_excused(cpu, place, wait);
         if (!has_come(cpu, place))
             missing[excused][counts[excused]++] = link->local.ranks[place];
     }
@@ -134,21 +140,23 @@ static mfl_status judge_batch(const mfl_hierarchy_link *link, const mfl_wait *wa
 mfl_status mfl_cpu_finish(mfl_hierarchy_link *link) {
     mfl_cpu_link *cpu = link->state;
     mfl_job *job = link->port->job;
-    _Atomic bool *awaits_network = &cpu->hall->places[link->local.rank].awaits_network;
+    _Atomic uint64_t *awaits_network = &cpu->hall->places[link->local.rank].awaits_network;
     cpu->batches += cpu->batches < MOST_PATIENCE_WITH_NETWORK;
     mfl_wait wait = mfl_wait_begin(job, &job->board->seats[job->rank].bell);
     wait.spins = 0; /* a test costs as much as a yield, and the peer may need this very core */
     mfl_status status = MFL_OK;
-    atomic_store_explicit(awaits_network, true, memory_order_relaxed);
+    atomic_store_explicit(awaits_network, mfl_now(), memory_order_relaxed);
     for (bool due = false; status == MFL_OK; due = mfl_wait_pause(&wait)) {
         status = strike_off_arrivals(link);
         if (status != MFL_OK || cpu->flight_count == 0)
             break;
-        if (due)
+        if (due) {
+            atomic_store_explicit(awaits_network, wait.reviewed, memory_order_relaxed);
             status = judge_batch(link, &wait);
+        }
         wait.longest_nap = 1 + (wait.reviewed - wait.start) / NAPS_IN_A_WAIT;
     }
     mfl_wait_end(&wait);
-    atomic_store_explicit(awaits_network, status != MFL_OK, memory_order_relaxed);
+    atomic_store_explicit(awaits_network, status == MFL_OK ? 0 : UINT64_MAX, memory_order_relaxed);
     return status;
 }
