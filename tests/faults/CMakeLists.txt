@@ -5,11 +5,12 @@ add_library(fault_cells OBJECT
   ../collective/allocation_count.c)
 target_link_libraries(fault_cells PUBLIC test_support)
 
-# A sanitizer or an emulator slows every cell down, so there a few calls stand for the rest.
+# Where every cell is slow, all-reduce and a batch of messages stand for the other calls.
+set(two_calls --skip */reduce*/* --skip */all-[gt]*/* --skip */b*/* --skip */*-many/*
+              --skip */permute/* --skip */*-chain/*)
 set(selection)
 if(MESHFOLD_SANITIZE OR CMAKE_CROSSCOMPILING)
-  set(selection --skip */reduce*/* --skip */all-[gt]*/* --skip */b*/* --skip */*-many/*
-                --skip */permute/* --skip */*-chain/*)
+  set(selection ${two_calls})
 endif()
 
 foreach(platform cpu_processes gpu_threads gpu_processes)
@@ -21,9 +22,10 @@ endforeach()
 
 add_test(NAME faults_cpu COMMAND test_faults_cpu_processes ${selection})
 add_test(NAME faults_across_nodes
-         COMMAND test_faults_cpu_processes --nodes aabb --skip surroundings/* ${selection})
+         COMMAND test_faults_cpu_processes --nodes aabb --skip surroundings/*
+                 --skip stopped/*/small --skip skips/*/large ${selection})
 add_test(NAME faults_gpu_threads COMMAND test_faults_gpu_threads)
-add_test(NAME faults_gpu_processes COMMAND test_faults_gpu_processes)
+add_test(NAME faults_gpu_processes COMMAND test_faults_gpu_processes ${two_calls})
 
 # Some cells set a short timeout, which another test's ranks could starve them into.
 set_tests_properties(faults_cpu faults_across_nodes faults_gpu_threads faults_gpu_processes

@@ -2,10 +2,11 @@
 #include "faults/matrix.h"
 
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-typedef enum moment { BETWEEN_CALLS, IN_MID_CALL } moment;
+typedef enum moment { BETWEEN_CALLS, IN_MID_CALL, WAITING_FOR_RANK_0 } moment;
 
 /* Makes the cell's call once, in good order, and prepares it again with other data. Returns the
  * seconds that it took. */
@@ -61,18 +62,30 @@ static void is_killed(rank *self, const cell *at) {
     time_verdict(self, at, at->latencies->fault_time, told);
 }
 
+/* Once bulk data flows between nodes, it may be that nobody on the culprit's node is waiting for
+ * it. The message then names a rank that was waited for, and says that this may not be the cause.
+ */
+static void expect_timeout(rank *self, const cell *at, mfl_status status) {
+    const bool is_hedged = status == MFL_TIMEOUT && strstr(mfl_last_error(), "or is held up");
+    if (!is_hedged || *(const moment *)at->fault->detail != IN_MID_CALL)
+        expect_verdict(self, at, status);
+}
+
 /* The others give up and overwrite their buffers, which the culprit may be about to read. When it
  * carries on it must fail too, or have had the right data already. */
 static void falls_behind(rank *self, const cell *at) {
-    const bool is_stopped = *(const moment *)at->fault->detail == IN_MID_CALL;
+    const moment when = *(const moment *)at->fault->detail;
+    const bool is_stopped = when != BETWEEN_CALLS;
     const group all = group_by_axes(self, NULL);
     call next;
     const double duration = rehearse(self, at, &all, &next);
     if (!is_culprit(self, at)) {
+        if (when == WAITING_FOR_RANK_0 && self->index == 0)
+            sleep_seconds(0.06);
         const double start = seconds_now();
         const mfl_status status = call_until_told(self, &next);
         const double told = seconds_now();
-        expect_verdict(self, at, status);
+        expect_timeout(self, at, status);
         buffers_reset(self);
         call_prepare(self, &all, &at->what, &next);
         buffers_upload(self);
@@ -83,7 +96,7 @@ static void falls_behind(rank *self, const cell *at) {
     }
     mfl_status status = MFL_OK;
     if (is_stopped) {
-        signal_self_in(self, SIGSTOP, duration / 3);
+        signal_self_in(self, SIGSTOP, when == IN_MID_CALL ? duration / 3 : 0.03);
         status = outcome(self, call_issue(&next, self->stream));
         if (status == MFL_OK)
             buffers_verify(self);
@@ -92,10 +105,11 @@ static void falls_behind(rank *self, const cell *at) {
     if (status == MFL_OK)
         status = is_stopped ? outcome(self, mfl_barrier(all.handle, self->stream))
                             : call_until_told(self, &next);
-    expect_verdict(self, at, status);
+    expect_timeout(self, at, status);
 }
 
-static const moment between_calls = BETWEEN_CALLS, in_mid_call = IN_MID_CALL;
+static const moment between_calls = BETWEEN_CALLS, in_mid_call = IN_MID_CALL,
+                    waiting = WAITING_FOR_RANK_0;
 
 const fault absence_faults[] = {
     {"killed-between-calls", is_killed, AS_PROCESSES, 2, EVERY_CALL, MFL_PEER_LOST,
@@ -107,6 +121,8 @@ const fault absence_faults[] = {
     {"rank-0-killed-in-mid-call", is_killed, AS_PROCESSES, 0, EVERY_CALL, MFL_PEER_LOST,
      .detail = &in_mid_call},
     {"stopped", falls_behind, AS_PROCESSES, 2, EVERY_CALL, MFL_TIMEOUT, .detail = &in_mid_call},
+    {"stopped-while-waiting", falls_behind, CPU_PROCESSES, 2, KIND(ALL_TO_ALL), MFL_TIMEOUT,
+     .detail = &waiting},
     {"skips", falls_behind, ONE_OF_EACH, 2, EVERY_CALL, MFL_TIMEOUT, .detail = &between_calls},
     {0},
 };

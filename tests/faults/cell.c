@@ -47,7 +47,8 @@ void expect_verdict(rank *self, const cell *at, mfl_status status) {
 }
 
 void time_verdict(rank *self, const cell *at, double fault_time, double told_time) {
-    const long fault_at = -rank_maximum(self, fault_time ? (long)(-1e6 * fault_time) : -LONG_MAX);
+    const long fault_at =
+        -rank_maximum(self, fault_time > 0 ? (long)(-1e6 * fault_time) : -LONG_MAX);
     double waited = 1e-6 * (double)(rank_maximum(self, (long)(1e6 * told_time)) - fault_at);
     if (self->index != (at->fault->culprit == 0))
         return;

@@ -14,8 +14,10 @@ static _Thread_local struct {
     bool is_newer;      /* the next packet claims another protocol */
 } sender;
 
-__attribute__((visibility("default"))) ssize_t sendmsg(int socket, const struct msghdr *packet,
-                                                       int flags) {
+__attribute__((visibility("default"))) ssize_t send_packet(int socket, const struct msghdr *packet,
+                                                           int flags) __asm__("sendmsg");
+
+ssize_t send_packet(int socket, const struct msghdr *packet, int flags) {
     if (sender.is_newer) /* in every version, a rank's first packet begins with its protocol */
         *(int *)packet->msg_iov->iov_base = 99;
     sender.is_newer = false;
@@ -31,7 +33,7 @@ static void join_and_be_told(rank *self, const cell *at, double fault_time) {
     const mfl_status status = start_up(self, "x=2,y=2");
     const double told = seconds_now();
     expect_verdict(self, at, status);
-    time_verdict(self, at, fault_time ? fault_time : at->latencies->fault_time, told);
+    time_verdict(self, at, fault_time > 0 ? fault_time : at->latencies->fault_time, told);
 }
 
 static void is_killed_before(rank *self, const cell *at) {

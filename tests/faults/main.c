@@ -17,7 +17,8 @@ static int row_count, cell_count;
 /* Of the cells that wait it out. Processes that share a GPU need longer to make a mesh. */
 static double short_timeout(void) {
     const char *chosen = getenv("MESHFOLD_TIMEOUT");
-    return chosen ? strtod(chosen, NULL) : PLATFORM == GPU_PROCESSES ? 5 : SHORT_TIMEOUT;
+    const platform where = PLATFORM;
+    return chosen ? strtod(chosen, NULL) : where == GPU_PROCESSES ? 5 : SHORT_TIMEOUT;
 }
 
 /* Being misaligned, even the buffers that a rank's own call leaves unused exist. */
@@ -80,14 +81,14 @@ static void print_latencies(const fault *row, latencies *times) {
 
 int main(int argc, char **argv) {
     static const fault *const tables[] = {joining_faults, absence_faults, difference_faults,
-                                          shortage_faults};
+                                          shortage_faults, NULL};
     latencies *times = mmap(NULL, MAX_ROWS * sizeof *times, PROT_READ | PROT_WRITE,
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (times == MAP_FAILED) {
         perror("mmap");
         return EXIT_FAILURE;
     }
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
+    for (size_t i = 0; tables[i]; i++)
         for (const fault *row = tables[i]; row->name; row++)
             add_row(row, &times[row_count]);
 

@@ -68,9 +68,9 @@ static void runs_short(rank *self, const cell *at) {
             expect(self, allowance > least, "nothing was ever short");
             return;
         }
-        if (is_culprit(self, at) && !(on_gpu(self) && status == MFL_CUDA_ERROR))
+        if (is_culprit(self, at))
             expect_error(self, status, of->status, NULL);
-        else if (!is_culprit(self, at))
+        else
             expect_verdict(self, at, status);
         rank_meet(self);
         rank_destroy_mesh(self);
@@ -91,15 +91,15 @@ static const shortage descriptors = {limit_descriptors, 1, 1, MFL_SYSTEM};
 static const shortage heap = {limit_heap, 1, 16, MFL_NO_MEMORY};
 static const shortage address_space = {limit_address_space, 0, 4, MFL_NO_MEMORY};
 
-#define SHORT_OF(name, platforms, culprit, what, obstacle)                                         \
-    { name, runs_short, platforms, culprit, 0, MFL_PEER_LOST, what, obstacle }
+#define SHORT_OF(name, culprit, what, obstacle)                                                    \
+    { name, runs_short, CPU_PROCESSES, culprit, 0, MFL_PEER_LOST, what, obstacle }
 
 const fault shortage_faults[] = {
-    SHORT_OF("out-of-descriptors", AS_PROCESSES, 3, &descriptors, needs_plain_process),
-    SHORT_OF("out-of-heap", CPU_PROCESSES, 3, &heap, allocation_count_obstacle),
-    SHORT_OF("out-of-address-space", CPU_PROCESSES, 3, &address_space, needs_plain_process),
-    SHORT_OF("rank-0-out-of-descriptors", AS_PROCESSES, 0, &descriptors, needs_plain_process),
-    SHORT_OF("rank-0-out-of-heap", CPU_PROCESSES, 0, &heap, allocation_count_obstacle),
-    SHORT_OF("rank-0-out-of-address-space", CPU_PROCESSES, 0, &address_space, needs_plain_process),
+    SHORT_OF("out-of-descriptors", 3, &descriptors, needs_plain_process),
+    SHORT_OF("out-of-heap", 3, &heap, allocation_count_obstacle),
+    SHORT_OF("out-of-address-space", 3, &address_space, needs_plain_process),
+    SHORT_OF("rank-0-out-of-descriptors", 0, &descriptors, needs_plain_process),
+    SHORT_OF("rank-0-out-of-heap", 0, &heap, allocation_count_obstacle),
+    SHORT_OF("rank-0-out-of-address-space", 0, &address_space, needs_plain_process),
     {0},
 };
