@@ -3,6 +3,7 @@
 The functions must be defined at the top of a module. Their results come back by pickle.
 """
 
+import faulthandler
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -107,7 +108,9 @@ def serve(pipe, environment, backend, device):
             function, arguments = pipe.recv()
         except EOFError:
             return
+        faulthandler.dump_traceback_later(2.5 * TIMEOUT.total_seconds())  # before the team gives up
         try:
             pipe.send((None, function(*arguments)))
         except BaseException:  # which pytest's failures are
             pipe.send((traceback.format_exc(), None))
+        faulthandler.cancel_dump_traceback_later()
