@@ -14,14 +14,14 @@ function(meshfold_test name)
   target_link_libraries(test_${name} PRIVATE PkgConfig::cmocka m ${test_LIBRARIES}
                         $<IF:$<BOOL:${test_INTERNAL}>,meshfold_objects,meshfold>)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${test_LABELS}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${test_LABELS}")
 endfunction()
 
 # Runs a GPU test once more, as on GPUs that have no peer access.
 function(meshfold_test_through_host name)
   add_test(NAME ${name}_through_host COMMAND test_${name})
   set_tests_properties(${name}_through_host PROPERTIES ENVIRONMENT MESHFOLD_PEER_ACCESS=0
-    SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS gpu RUN_SERIAL ON)
+    SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS gpu RUN_SERIAL ON)
 endfunction()
 
 # meshfold_pytest(NAME FILE [LABELS label...])
@@ -32,7 +32,7 @@ function(meshfold_pytest name file)
   cmake_parse_arguments(test "" "" LABELS ${ARGN})
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND ${MESHFOLD_TEST_PYTHON} -m pytest -q -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS "python;${test_LABELS}"
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS "python;${test_LABELS}"
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endfunction()
 

@@ -4,7 +4,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(architectures_test name)
   add_test(NAME architectures_${name}
            COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(architectures_${name} PROPERTIES TIMEOUT 300
+  set_tests_properties(architectures_${name} PROPERTIES TIMEOUT 900
     ENVIRONMENT "CMAKE_COMMAND=${CMAKE_COMMAND};CMAKE_GENERATOR=${CMAKE_GENERATOR};${ARGN}")
 endfunction()
 

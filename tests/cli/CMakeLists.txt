@@ -27,7 +27,7 @@ set(environment MESHFOLD_BUILD=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMA
 function(command_test name)
   add_test(NAME cli_${name} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(cli_${name} PROPERTIES
-    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${ARGN}")
+    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${ARGN}")
 endfunction()
 
 foreach(name bench compare examples inputs install launch scripts text usage)

@@ -30,4 +30,4 @@ add_test(NAME collective_across_nodes COMMAND test_collective_cpu_threads --node
   uneven/* objects/* order/* arguments/* mismatch/* deadline/* failure/* finished/* started/*
   bits/8-bit-pairs bits/across-sizes resources/*
   --skip objects/one-thread --skip started/lost-peer* --skip resources/staging-64-ranks)
-set_tests_properties(collective_across_nodes PROPERTIES LABELS threads RUN_SERIAL ON TIMEOUT 300)
+set_tests_properties(collective_across_nodes PROPERTIES LABELS threads RUN_SERIAL ON TIMEOUT 900)

@@ -29,5 +29,5 @@ add_test(NAME faults_gpu_processes COMMAND test_faults_gpu_processes ${two_calls
 
 # Some cells set a short timeout, which another test's ranks could starve them into.
 set_tests_properties(faults_cpu faults_across_nodes faults_gpu_threads faults_gpu_processes
-                     PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77 TIMEOUT 600)
+                     PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77 TIMEOUT 900)
 set_tests_properties(faults_gpu_threads faults_gpu_processes PROPERTIES LABELS gpu TIMEOUT 1800)

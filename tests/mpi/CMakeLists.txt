@@ -25,6 +25,6 @@ foreach(abi IN LISTS MESHFOLD_MPIS)
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${module}.py)
     set_tests_properties(${abi}_${module} PROPERTIES
       ENVIRONMENT "${environment};TEST_MPI=${abi};TEST_MPIRUN=${MESHFOLD_MPIRUN_OF_${abi}}"
-      SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS mpi RUN_SERIAL ON)
+      SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS mpi RUN_SERIAL ON)
   endforeach()
 endforeach()

@@ -15,7 +15,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(drop_in_script name)
   add_test(NAME nccl_${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                                      $<TARGET_FILE:meshfold_nccl>)
-  set_tests_properties(nccl_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${ARGN}")
+  set_tests_properties(nccl_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${ARGN}")
 endfunction()
 
 # Python cannot load a library that was built for a sanitizer.

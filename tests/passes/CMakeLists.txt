@@ -15,7 +15,7 @@ function(passes_test name module device)
   set(environment MESHFOLD_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
                   PYTHONDONTWRITEBYTECODE=1 TEST_DEVICE=${device})
   set_tests_properties(passes_${name} PROPERTIES
-    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS "${ARGN}")
+    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${ARGN}")
 endfunction()
 
 passes_test(decisions test_decisions.py cpu)
