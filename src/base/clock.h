@@ -25,4 +25,10 @@ static inline struct timespec mfl_timespec(uint64_t duration) {
     return span;
 }
 
+/* A signal may cut it short. */
+static inline void mfl_sleep(uint64_t duration) {
+    const struct timespec span = mfl_timespec(duration);
+    nanosleep(&span, NULL);
+}
+
 #endif

@@ -45,6 +45,11 @@ typedef struct mfl_verdict {
     char message[MFL_MESSAGE_BYTES];
 } mfl_verdict;
 
+/* Makes it this thread's error. A message from a peer may lack its terminator. */
+static inline mfl_status mfl_verdict_adopt(const mfl_verdict *verdict) {
+    return mfl_fail(verdict->status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict->message);
+}
+
 enum { MFL_NOTE_BYTES = 256 };
 
 /* One rank's part of the board. */

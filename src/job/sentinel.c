@@ -2,7 +2,6 @@
 
 #include <semaphore.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -39,7 +38,7 @@ static void *stand_guard(void *context) {
     mfl_job *job = context;
     own_presence(job->sentinel, &job->board->presence[job->rank]);
     sem_post(&job->sentinel->is_posted);
-    for (const struct timespec nap = mfl_timespec(MFL_MILLISECOND);; nanosleep(&nap, NULL)) {
+    for (;; mfl_sleep(MFL_MILLISECOND)) {
         mfl_job_watch(job, job->sentinel->dismissal, -1);
         if (mfl_job_is_gone(job, job->rank))
             return NULL;
@@ -64,8 +63,7 @@ static mfl_status start(mfl_job *job, mfl_sentinel *self) {
     if (!error)
         return MFL_OK;
     mfl_close(&self->dismissal);
-    return mfl_fail(MFL_NO_MEMORY, "no room for a thread to watch the other ranks: %s",
-                    strerror(error));
+    return mfl_fail_thread(error, "to watch the other ranks");
 }
 
 mfl_status mfl_sentinel_post(mfl_job *job) {

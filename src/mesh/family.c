@@ -1,6 +1,5 @@
 #include "mesh/family.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -67,11 +66,9 @@ static mfl_status run_at_once(int count, job_for *job, const void *context) {
     pthread_mutex_unlock(&all.lock);
     for (int i = 0; i < started; i++)
         pthread_join(workers[i].thread, NULL);
-    errno = error;
     if (error)
-        return mfl_fail_errno("starting a thread for each of %d ranks", count);
-    return all.verdict.status == MFL_OK ? MFL_OK
-                                        : mfl_fail(all.verdict.status, "%s", all.verdict.message);
+        return mfl_fail_thread(error, "for each rank");
+    return all.verdict.status == MFL_OK ? MFL_OK : mfl_verdict_adopt(&all.verdict);
 }
 
 /* ---- Founding and leaving ---- */

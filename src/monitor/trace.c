@@ -1,6 +1,5 @@
 #include "monitor/trace.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -124,11 +123,10 @@ __attribute__((destructor)) static void flush_at_exit(void) {
 static mfl_status enlist(mfl_tracer *tracer, const char *path) {
     if (!tracers) {
         MFL_TRY(mfl_trace_file_join(path, tracer->job->nodes[tracer->job->rank]));
-        errno = mfl_thread_start(&flusher, "meshfold-trace", flush_regularly, NULL);
-        if (errno) {
-            const mfl_status status = mfl_fail_errno("starting a thread for MESHFOLD_TRACE");
+        const int error = mfl_thread_start(&flusher, "meshfold-trace", flush_regularly, NULL);
+        if (error) {
             mfl_trace_file_leave();
-            return status;
+            return mfl_fail_thread(error, "for MESHFOLD_TRACE");
         }
     }
     tracer->serial = opened++;

@@ -33,13 +33,9 @@ static bool try_lock(int byte, short type) {
     return fcntl(file, F_SETLK, &lock) == 0;
 }
 
-static void pause_briefly(void) {
-    const struct timespec pause = mfl_timespec(MFL_MILLISECOND);
-    nanosleep(&pause, NULL);
-}
-
 static bool share_lock(int byte) {
-    for (const uint64_t end = mfl_now() + PATIENCE; !try_lock(byte, F_RDLCK); pause_briefly())
+    for (const uint64_t end = mfl_now() + PATIENCE; !try_lock(byte, F_RDLCK);
+         mfl_sleep(MFL_MILLISECOND))
         if ((errno != EAGAIN && errno != EACCES) || mfl_now() >= end)
             return false;
     return true;
@@ -68,7 +64,7 @@ static bool open_file(const char *path) {
 
 /* Takes away the bracket, if the last to leave has put one, before anybody writes again. */
 static bool begin_writing(void) {
-    for (const uint64_t end = mfl_now() + PATIENCE; mfl_now() < end; pause_briefly()) {
+    for (const uint64_t end = mfl_now() + PATIENCE; mfl_now() < end; mfl_sleep(MFL_MILLISECOND)) {
         const off_t bracket = try_lock(WRITING, F_WRLCK) ? find_closing() : -1;
         if ((bracket >= 0 && ftruncate(file, bracket) != 0) || !share_lock(WRITING))
             return false;

@@ -145,8 +145,7 @@ mfl_status mfl_request_finish(mfl_request *request) {
     if (!mfl_request_is_done(request))
         MFL_TRY(mfl_progress_check_owner(request->progress));
     await(request, UINT64_MAX);
-    const mfl_verdict *outcome = &request->outcome;
-    return outcome->status == MFL_OK ? MFL_OK : mfl_fail(outcome->status, "%s", outcome->message);
+    return request->outcome.status == MFL_OK ? MFL_OK : mfl_verdict_adopt(&request->outcome);
 }
 
 void mfl_request_destroy(mfl_request *request) {

@@ -1,7 +1,5 @@
 #include "progress/worker.h"
 
-#include <errno.h>
-
 #include "base/clock.h"
 #include "base/thread.h"
 
@@ -41,9 +39,9 @@ static void *serve(void *argument) {
 
 mfl_status mfl_worker_expect(mfl_worker *worker) {
     if (!worker->running) {
-        errno = mfl_thread_start(&worker->thread, "meshfold-worker", serve, worker);
-        if (errno)
-            return mfl_fail_errno("starting a thread for started calls");
+        const int error = mfl_thread_start(&worker->thread, "meshfold-worker", serve, worker);
+        if (error)
+            return mfl_fail_thread(error, "for started calls");
         worker->running = true;
     }
     if (worker->asleep)

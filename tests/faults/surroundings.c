@@ -1,9 +1,10 @@
-/* Hostile surroundings in which a mesh must simply work. */
+/* Hostile surroundings in which a mesh must simply work, or say why it cannot. */
 #include "faults/matrix.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,11 +132,37 @@ static void child_tidies_up(rank *self) {
     check_every_call(self);
 }
 
+/* ---- No room for threads ---- */
+
+static void ask_for_stacks_of(rank *self, size_t bytes) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, bytes);
+    require(self, pthread_setattr_default_np(&attributes) == 0, "cannot set the size of stacks");
+    pthread_attr_destroy(&attributes);
+}
+
+static void threads_cannot_start(rank *self) {
+    mfl_options *options = rank_options(self);
+    mfl_mesh *meshes[2];
+    ask_for_stacks_of(self, (size_t)1 << 60);
+    expect_error(self, mfl_mesh_create_all(NULL, options, 2, meshes), MFL_NO_MEMORY,
+                 "no room for a thread");
+    expect(self, !meshes[0] && !meshes[1], "a failed call gave a mesh");
+    ask_for_stacks_of(self, 8 * MIB);
+    expect_ok(self, mfl_mesh_create_all(NULL, options, 2, meshes));
+    mfl_mesh_destroy(meshes[0]);
+    mfl_mesh_destroy(meshes[1]);
+    mfl_options_destroy(options);
+}
+
 const scenario surroundings_scenarios[] = {
     {"surroundings/full-dev-shm", shm_is_full, CPU_PROCESSES, 3, .mesh_memory = true,
      .origin = MESH_LEFT_TO_BODY, .obstacle = needs_mount_namespace},
     {"surroundings/cpu-quota", quota_is_short, CPU_PROCESSES, 8, .origin = MESH_LEFT_TO_BODY,
      .obstacle = needs_quota},
     {"surroundings/forked-child", child_tidies_up, CPU_PROCESSES, 3, .mesh_memory = true},
+    {"surroundings/no-room-for-threads", threads_cannot_start, CPU_PROCESSES, 1,
+     .origin = MESH_LEFT_TO_BODY},
     {0},
 };

@@ -3,7 +3,7 @@
 #include "attention/sharded/preload.h"
 
 #include "attention/walk.h"
-#include "gpu/runtime.h"
+#include "gpu/streams.h"
 
 enum { MOST_NODES = 64 };
 
@@ -45,7 +45,7 @@ mfl_status mfl_preload(const mfl_attention_pass *pass) {
     if (!pass)
         return MFL_OK;
     cudaStream_t stream;
-    MFL_TRY(mfl_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), doing));
+    MFL_TRY(mfl_stream_create(0, &stream));
     const mfl_status status = load_pass(pass, stream);
     (void)cudaStreamDestroy(stream);
     return status;

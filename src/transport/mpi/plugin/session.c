@@ -39,13 +39,12 @@ void mfl_session_set_world(MPI_Comm duplicate) {
 
 /* Without spinning, since a rank may be long in coming. */
 static bool meet_for_the_last_time(void) {
-    const struct timespec nap = mfl_timespec(MFL_MILLISECOND);
     MPI_Request request;
     if (session.world == MPI_COMM_NULL || MPI_Ibarrier(session.world, &request) != MPI_SUCCESS)
         return false;
     int done = false;
     while (MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done)
-        nanosleep(&nap, NULL);
+        mfl_sleep(MFL_MILLISECOND);
     return done; /* NOLINT(*MPI-Checker): MPI_Test has ended the request */
 }
 
@@ -53,8 +52,7 @@ static bool meet_for_the_last_time(void) {
  * on a peer that helped it disconnect from within an earlier call. So all leave MPI first. */
 static void fall_silent_together(void) {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
-    const struct timespec for_the_slowest = mfl_timespec(50 * MFL_MILLISECOND);
-    nanosleep(&for_the_slowest, NULL);
+    mfl_sleep(50 * MFL_MILLISECOND); /* for the slowest */
 #endif
 }
 
@@ -155,10 +153,9 @@ void mfl_session_step_back(void) {
 }
 
 void mfl_session_pause(uint64_t nanoseconds) {
-    const struct timespec span = mfl_timespec(nanoseconds);
     pthread_mutex_unlock(&session.lock);
     if (nanoseconds)
-        nanosleep(&span, NULL);
+        mfl_sleep(nanoseconds);
     else
         sched_yield();
     pthread_mutex_lock(&session.lock);

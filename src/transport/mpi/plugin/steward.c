@@ -1,6 +1,5 @@
 #include "transport/mpi/plugin/steward.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -58,8 +57,9 @@ bool mfl_steward_exists(void) {
 mfl_status mfl_steward_initialise(double timeout) {
     if (!mfl_steward_exists()) {
         pthread_t thread;
-        if ((errno = mfl_thread_start(&thread, "meshfold-mpi", serve, NULL)))
-            return mfl_fail_errno("starting a thread for MPI_Init");
+        const int error = mfl_thread_start(&thread, "meshfold-mpi", serve, NULL);
+        if (error)
+            return mfl_fail_thread(error, "for MPI_Init");
         pthread_detach(thread);
         steward.owner = getpid();
     }
