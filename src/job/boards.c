@@ -1,6 +1,7 @@
 #include "job/boards.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,20 +75,27 @@ static bool is_board(int folder, const char *name) {
            memcmp(target, wanted, sizeof target) == 0;
 }
 
-/* What cannot be opened has ended meanwhile, or is not ours to see. */
+/* What cannot be opened has ended meanwhile or is not ours to see, unless this process is short. */
+static mfl_status excuse(const char *path) {
+    const bool is_short = errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+    return is_short ? mfl_fail_errno("reading %s", path) : MFL_OK;
+}
+
 mfl_status mfl_board_views_add(mfl_board_views *views, int process) {
     char path[sizeof "/proc/-2147483648/fd"];
     snprintf(path, sizeof path, "/proc/%d/fd", process);
     struct stat owner;
-    DIR *folder = stat(path, &owner) == 0 && owner.st_uid == geteuid() ? opendir(path) : NULL;
-    if (!folder)
+    if (stat(path, &owner) != 0 || owner.st_uid != geteuid())
         return MFL_OK;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return excuse(path);
     mfl_status status = MFL_OK;
     for (const struct dirent *entry; status == MFL_OK && (entry = readdir(folder));) {
         if (!is_board(dirfd(folder), entry->d_name))
             continue;
         int descriptor = openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        status = descriptor < 0 ? MFL_OK : add_once(views, descriptor);
+        status = descriptor < 0 ? excuse(path) : add_once(views, descriptor);
         mfl_close(&descriptor);
     }
     closedir(folder);

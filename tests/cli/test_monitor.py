@@ -107,6 +107,15 @@ class Status(JobTest):
             process.wait()
         self.assertEqual(self.meshfold("status", os.getpid()).stdout, "No mesh is running.\n")
 
+    def test_its_own_lack_of_descriptors_is_not_taken_for_silence(self):
+        processes, _ = self.stalled_job()
+        if os.environ.get("TEST_EMULATED"):
+            self.skipTest("an emulator needs descriptors of its own")
+        command = ["sh", "-c", 'ulimit -n 5; exec "$@"', "sh", MESHFOLD, "status"]
+        result = subprocess.run([*command, str(processes[0].pid)], capture_output=True, text=True)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("Too many open files", result.stderr)
+
     def test_a_cycle(self):
         self.start("c")
         mesh = self.mesh_with(cycle=True)
