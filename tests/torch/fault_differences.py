@@ -89,14 +89,32 @@ def err(device, rejecter):
         carry_on_without([cell])
 
 
+def in_a_batch(operation):
+    def call(x, peer, group):
+        for work in dist.batch_isend_irecv([dist.P2POp(operation, x, peer, group)]):
+            work.wait()
+
+    return call
+
+
 def err_in_messages(device):
-    """A message takes no turn, so its peer first allows the culprit time to put it right."""
+    """A message takes no turn, so its peer first allows the culprit time to put it right.
+
+    The cell's ring has gone from rank 0 to rank 1, so on GPUs a single send back is a pair's first.
+    """
+    batched_send, batched_recv = in_a_batch(dist.isend), in_a_batch(dist.irecv)
     mistakes = [
-        (lambda x, g: dist.send(x.to_sparse(), 0, g), dist.recv, "need a dense one"),
-        (lambda x, g: dist.send(x, group=g, group_dst=SIZE), dist.recv, "the peer is"),
-        (lambda x, g: dist.recv([x], 0, g), dist.send, "torch.Tensor"),
+        (lambda x, g: dist.send(x[:1].to_sparse(), 0, g), dist.recv, "need a dense one"),
+        (lambda x, g: dist.irecv(x[:1].expand(2), 0, g), dist.send, "expanded"),
+        (lambda x, g: batched_send(x[:1].to_sparse(), 0, g), batched_recv, "need a dense one"),
     ]
-    matrix = [Cell(device, cells.ring, 16 * cells.COUNTS["large"]) for _ in mistakes]
+    if device == "cpu":  # these do not say which pair's mesh to tell
+        mistakes += [
+            (lambda x, g: dist.send(x, group=g, group_dst=SIZE), dist.recv, "the peer is"),
+            (lambda x, g: dist.recv([x], 0, g), dist.send, "torch.Tensor"),
+        ]
+    rings = [cells.batched_ring if good is batched_recv else cells.ring for _, good, _ in mistakes]
+    matrix = [Cell(device, ring, 16 * cells.COUNTS["large"]) for ring in rings]
 
     def meet(cell):
         bad_call, good_call, message = mistakes[matrix.index(cell)]
@@ -108,6 +126,21 @@ def err_in_messages(device):
 
     cells.together(matrix, meet)
     carry_on_without(matrix)
+
+
+def put_messages_right(device):
+    """A refusal is forgotten once a good message has followed it, also before a pair's first."""
+    cell = Cell(device, cells.batched_ring, 1, timeout=4 * cells.SHORT)
+    if is_culprit():
+        for send in (dist.isend, in_a_batch(dist.isend)):
+            with pytest.raises(meshfold.InvalidError, match="need a dense one"):
+                send(cell.ones().to_sparse(), cells.neighbours()[1], cell.group)
+    for is_late in (False, True):
+        for ring in cells.MESSAGES:
+            if is_late and is_culprit():
+                time.sleep(1.2 * cells.SHORT.total_seconds())  # beyond the grace
+            cell.make(ring)
+    carry_on_without([cell])
 
 
 def err_in_making_a_group(_device):

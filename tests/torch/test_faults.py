@@ -81,11 +81,22 @@ def test_a_mistake_of_all_ranks_harms_nothing(run):
     run(differences.err_alike)
 
 
+@on_each_device
+@on_each_layout
+def test_a_bad_message(run):
+    run(differences.err_in_messages)
+
+
+@on_each_device
+@pytest.mark.parametrize("nodes", [None])
+def test_a_bad_message_can_be_put_right(run):
+    run(differences.put_messages_right)
+
+
 @pytest.mark.parametrize("device", ["cpu"])
 @on_each_layout
-@pytest.mark.parametrize("error", [differences.err_in_messages, differences.err_in_making_a_group])
-def test_a_bad_argument_outside_collectives(run, error):
-    run(error)
+def test_a_bad_argument_for_a_group(run):
+    run(differences.err_in_making_a_group)
 
 
 @pytest.mark.parametrize(("device", "nodes"), [("cpu", None)])

@@ -1,6 +1,6 @@
 """Meshfold for PyTorch. Importing this registers the torch.distributed backend "meshfold"."""
 
-from meshfold.torch import group as _group
+from meshfold.torch import _registration
 from meshfold.torch.attention import evoformer_attention
 from meshfold.torch.axial import axial_attention, axial_share, columns_to_rows, rows_to_columns
 from meshfold.torch.compatible import DS4Sci_EvoformerAttention, triangle_attention
@@ -8,7 +8,7 @@ from meshfold.torch.exchanges import all_to_all_v, permute
 from meshfold.torch.models import patch
 from meshfold.torch.startup import init
 
-_group.register()
+_registration.register()
 
 __all__ = [
     "DS4Sci_EvoformerAttention",

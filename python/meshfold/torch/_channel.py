@@ -1,6 +1,7 @@
 """The mesh and the stream of one sender and receiver on GPUs."""
 
 import threading
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
@@ -12,7 +13,7 @@ from meshfold.torch._device import DeviceLane, forbid_capture
 from meshfold.torch._lane import Lane
 from meshfold.torch._roster import Roster
 from meshfold.torch._transfers import send_recv, transfer_of
-from meshfold.torch._work import Deferred, Work
+from meshfold.torch._work import DONE, Deferred, Work
 
 # Many channels' kernels may be waiting at once, and they must all fit on the GPU.
 _BLOCKS = 8
@@ -36,7 +37,7 @@ class Channel:
         self._device = device
         self._host = host
         self._failure: Exception | None = None
-        self._backlog: list[tuple[Call, torch.cuda.Stream, torch.cuda.Event, Deferred]] = []
+        self._backlog: list[tuple[Callable[[DeviceLane], Work], Deferred]] = []
         self._lock = threading.Lock()
         self._opener = threading.Thread(target=self._open, name="meshfold channel", daemon=True)
         self._opener.start()
@@ -44,17 +45,29 @@ class Channel:
     def post(self, tensor: Tensor) -> Work:
         rank = self._roster.rank
         call = Call(self._device, rank, 2)
-        direction = _core.SEND if rank == 0 else _core.RECV
-        call.add(send_recv, [transfer_of(call, tensor, 1 - rank, direction)])
+        peer, direction = 1 - rank, _core.SEND if rank == 0 else _core.RECV
+
+        def refuse(lane: DeviceLane) -> Work:
+            lane.refuse_messages([(peer, direction)])
+            return DONE
+
+        try:
+            call.add(send_recv, [transfer_of(call, tensor, peer, direction)])
+        except Exception:
+            self._once_open(refuse)
+            raise
         origin = torch.cuda.current_stream(self._device)
         ready = origin.record_event()
+        return self._once_open(lambda lane: lane.launch(call, origin, ready))
+
+    def _once_open(self, start: Callable[[DeviceLane], Work]) -> Work:
         with self._lock:
             if self._failure:
                 raise self._failure
             if self.lane:
-                return self.lane.launch(call, origin, ready)
+                return start(self.lane)
             work = Deferred()
-            self._backlog.append((call, origin, ready, work))
+            self._backlog.append((start, work))
             return work
 
     def close(self) -> None:
@@ -71,12 +84,12 @@ class Channel:
             with self._lock:
                 self.lane = lane
                 while self._backlog:
-                    call, origin, ready, work = self._backlog[0]
-                    work.started.set_result([lane.launch(call, origin, ready)])
+                    start, work = self._backlog[0]
+                    work.started.set_result([start(lane)])
                     del self._backlog[0]
         except Exception as error:
             with self._lock:
                 self._failure = error
-                for *_, work in self._backlog:
+                for _, work in self._backlog:
                     work.started.set_exception(error)
                 self._backlog.clear()

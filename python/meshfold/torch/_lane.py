@@ -1,5 +1,6 @@
 """A lane is a process group's mesh on one kind of device."""
 
+import contextlib
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -14,6 +15,8 @@ from meshfold.torch._call import Call
 from meshfold.torch._network import GlooNetwork
 from meshfold.torch._roster import Roster
 from meshfold.torch._work import DONE
+
+_NO_TYPE = -1
 
 
 class Lane(ABC):
@@ -69,6 +72,11 @@ class Lane(ABC):
         """Takes the turn of a collective that this rank cannot make, which tells its peers."""
         if not self.mesh.closed:
             self.group.refuse(self.current_stream())
+
+    def refuse_messages(self, messages: list[tuple[int, int]]) -> None:
+        """Has the library refuse each (peer, direction) too, lest peers wait for better ones."""
+        with contextlib.suppress(Error):  # the caller is to get its own
+            _core.send_recv([(self.group, None, 0, _NO_TYPE, *each) for each in messages], None)
 
     def pass_on(self, error: BaseException | None) -> None:
         """A rank that leaves because another group has failed would be blamed by this one."""

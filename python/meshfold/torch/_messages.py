@@ -1,6 +1,5 @@
 """Sends and receives. None of them blocks, since the peer may be sending too."""
 
-import contextlib
 import inspect
 import sys
 from array import array
@@ -12,7 +11,7 @@ import torch.distributed as dist
 from torch import Tensor
 
 from meshfold import _core
-from meshfold._errors import InvalidError, MismatchError
+from meshfold._errors import MismatchError
 from meshfold.torch._call import Call
 from meshfold.torch._channel import Channel
 from meshfold.torch._elements import DTYPES
@@ -23,7 +22,6 @@ from meshfold.torch._transfers import send_recv, transfer_of
 from meshfold.torch._work import DONE, Deferred, Work
 
 _BATCH_CODE = inspect.unwrap(dist.batch_isend_irecv).__code__
-_NO_TYPE = -1
 
 
 def post_on_host(lane: HostLane, tensor: Tensor, peer: int, direction: int, tag: int) -> Work:
@@ -45,17 +43,11 @@ def post_on_host(lane: HostLane, tensor: Tensor, peer: int, direction: int, tag:
     try:
         call.add(send_recv, [transfer_of(call, tensor, peer, direction), trailer])
     except Exception:
-        refuse_on_host(lane, direction, peer)
+        lane.refuse_messages([(peer, direction)])
         raise
     work = lane.start(call)
     work.is_message = True
     return work
-
-
-def refuse_on_host(lane: HostLane, direction: int, peer: int = -1) -> None:
-    """Has the library refuse a message too, so that a peer does not wait long for a better one."""
-    with contextlib.suppress(InvalidError):
-        _core.send_recv([(lane.group, None, 0, _NO_TYPE, peer, direction)], None)
 
 
 def post_on_foreign(
@@ -132,7 +124,11 @@ class DeviceMessages:
             return foreign._end_coalescing(device)
         lane = self._lane(device)
         call = Call(lane.device, self._roster.rank, self._roster.size)
-        call.add(send_recv, [transfer_of(call, *message) for message in messages])
+        try:
+            call.add(send_recv, [transfer_of(call, *message) for message in messages])
+        except Exception:
+            lane.refuse_messages([(peer, direction) for _, peer, direction in messages])
+            raise
         return lane.start(call)
 
 

@@ -1,7 +1,6 @@
 """The process group that `init_process_group("meshfold")` and `new_group` make."""
 
 import contextlib
-import re
 import threading
 from collections.abc import Callable
 from datetime import timedelta
@@ -24,14 +23,8 @@ from meshfold.torch._entries import ENTRIES, Entry
 from meshfold.torch._foreign import backend_for, open_foreign
 from meshfold.torch._host import HostLane
 from meshfold.torch._lane import Lane
-from meshfold.torch._messages import (
-    Batch,
-    DeviceMessages,
-    post_on_foreign,
-    post_on_host,
-    refuse_on_host,
-)
-from meshfold.torch._roster import Roster, assemble
+from meshfold.torch._messages import Batch, DeviceMessages, post_on_foreign, post_on_host
+from meshfold.torch._roster import Roster
 from meshfold.torch._work import DONE, Work
 
 
@@ -181,9 +174,9 @@ class ProcessGroupMeshfold(PythonGroup):
         return self.recv(tensors, 1 - self._roster.rank, tag)
 
     def refuse_message(self, device: torch.device | None, direction: int) -> None:
-        """For a send or receive whose peer is not known."""
+        """For a send or receive whose peer is not known. On GPUs, that leaves no mesh to tell."""
         if (device or (self._device or self._host).device).type != "cuda":
-            refuse_on_host(self._host, direction)
+            self._host.refuse_messages([(-1, direction)])
 
     def _post(self, tensor: Tensor, peer: int, direction: int, tag: int) -> dist.Work:
         if not 0 <= peer < self._roster.size:
@@ -250,27 +243,6 @@ def _method(name: str, entry: Entry) -> Callable[..., Any]:
 for _name, _entry in ENTRIES.items():
     if _name not in vars(ProcessGroupMeshfold):
         setattr(ProcessGroupMeshfold, _name, _method(_name, _entry))
-
-
-def create(options: Any, backend_options: object) -> ProcessGroupMeshfold:
-    """What `Backend.register_backend` calls, on each of a new group's members."""
-    ranks = tuple(options.global_ranks_in_group or range(options.group_size))
-    name = re.sub(r"\W", "_", options.group_id, flags=re.ASCII)[:16]
-    name = name if options.global_ranks_in_group else "world"
-    world = dist.group.WORLD
-    processes = dict(
-        enumerate(world._roster.processes if isinstance(world, ProcessGroupMeshfold) else ())
-    )
-    members = {rank: processes.get(rank) for rank in ranks}
-    roster = assemble(options.store, name, options.group_rank, members, options.timeout)
-    return ProcessGroupMeshfold(options.store, roster)
-
-
-def register() -> None:
-    """Also the package's entry point, by which a recent PyTorch finds the backend unaided."""
-    if NAME not in dist.Backend.backend_list:
-        dist.Backend.register_backend(NAME, create, extended_api=True, devices=["cpu", "cuda"])
-        _rejections.watch()
 
 
 def resolve(group: dist.ProcessGroup | None) -> ProcessGroupMeshfold:
