@@ -169,7 +169,8 @@ MFL_API void mfl_mesh_abort(mfl_mesh *mesh, const char *reason);
 
 /* Allocates zeroed host or device memory, aligned to 4096 bytes, that peers can reach directly.
  * A large collective skips staging when the ranks' sources lie in one such allocation and their
- * destinations in one too, at any offsets.
+ * destinations in one too, at any offsets. If it fails, a late peer may write to its dst even
+ * afterwards: free that memory, but do not reuse it.
  *
  * Collective: over the whole mesh, with the same `bytes` on every rank. */
 MFL_API mfl_status mfl_mesh_alloc(mfl_mesh *mesh, size_t bytes, void **out);

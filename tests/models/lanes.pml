@@ -88,7 +88,7 @@ active [RANKS] proctype lane_end() {
        }
        atomic {
            if
-           :: rank == RECEIVER && !failed -> report_success(misled[me])
+           :: rank == RECEIVER -> report_success(misled[me])
            :: else
            fi;
            call++; chunk = 0; kind = 0

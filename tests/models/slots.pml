@@ -1,7 +1,8 @@
 /* Collectives on the CPU: src/transport/shm/exchange.c, with the algorithms of reduce.c.
  *
  * Each rank chooses each call for itself, so they may differ: a small one, whose payload takes the
- * offer's place, or a large one of two chunks, with or without an offer of its buffers.
+ * offer's place, or a large one of two chunks, with or without an offer of its buffers. Staged, a
+ * large one is reduced whole, or with SLICES by slices. Streaming stores count as plain ones.
  *
  * size  -DRANKS=2 -DCALLS=4 -DFAULTS=0
  * guard two_slots         wrong_data       steps use a rank's slots in turn
@@ -19,9 +20,16 @@
  * guard heed_death        deadlock
  *
  * size  -DRANKS=3 -DCALLS=1 -DFAULTS=1
+ *
+ * size  -DRANKS=2 -DCALLS=2 -DFAULTS=1 -DSLICES=1
+ * guard last_slices       wrong_data       the last chunk's results get a hand-off of their own
  */
+#ifndef SLICES
+#define SLICES 0
+#endif
+#define SLOT_WORDS (3 + SLICES * (RANKS - 1))
 #define AGENTS RANKS
-#define WORDS (RANKS * (7 + RANKS))
+#define WORDS (RANKS * (2 * SLOT_WORDS + 1 + RANKS))
 #define me rank
 
 #include "parts/guards.pml"
@@ -29,16 +37,18 @@
 #include "parts/faults.pml"
 
 mtype = { two_slots, post_release, arrival_acquire, compare, unanimity, realign, closing_hand_off,
-          last_check };
+          last_check, last_slices };
 mtype = { small, large };
 
 #define SLOT(owner, step) (2 * (owner) + with(two_slots) * ((step) % 2))
-#define SIGNATURE(owner, step) (3 * SLOT(owner, step))
-#define OFFER(owner, step) (3 * SLOT(owner, step) + 1)
-#define PAYLOAD(owner, step) (3 * SLOT(owner, step) + 1 + (kind == large))
-#define SRC(owner) (6 * RANKS + (owner))
-#define DST(owner, slice) (7 * RANKS + (owner) * RANKS + (slice))
+#define SIGNATURE(owner, step) (SLOT_WORDS * SLOT(owner, step))
+#define OFFER(owner, step) (SLOT_WORDS * SLOT(owner, step) + 1)
+#define PAYLOAD(owner, step) (SLOT_WORDS * SLOT(owner, step) + 1 + (kind == large))
+#define CELL(owner, step, cell) (PAYLOAD(owner, step) + (cell))
+#define SRC(owner) (2 * SLOT_WORDS * RANKS + (owner))
+#define DST(owner, slice) (SRC(RANKS) + (owner) * RANKS + (slice))
 #define DATA(chunk) (10 + 2 * call + (chunk))
+#define RESULT(chunk) (DATA(chunk) + 2 * CALLS)
 
 byte posted[2 * RANKS];
 
@@ -48,6 +58,7 @@ byte posted[2 * RANKS];
 #define lags(peer) (has_posted((peer) % RANKS) -> 0 : BIT((peer) % RANKS))
 
 #define for_each_peer(action) atomic { for (peer : 0 .. RANKS - 1) { action }; peer = 0 }
+#define for_each_other(action) for_each_peer(if :: peer != rank -> action :: else fi)
 
 inline post_and_wait() {
     atomic {
@@ -122,6 +133,32 @@ inline reduce_whole() {
     }
 }
 
+/* A hand-off carries the slices of one chunk, and the results of the chunk before. */
+inline reduce_by_slices() {
+    for (chunk : 0 .. 2) {
+        if
+        :: chunk < 2 ->
+            for_each_other(store(CELL(rank, step + 1, peer), DATA(chunk)));
+            mfl_hand_off();
+            for_each_other(consume(CELL(peer, step, rank), DATA(chunk)));
+            store(CELL(rank, step + 1, rank), (misled[me] -> GARBAGE : RESULT(chunk)))
+        :: chunk == 2 && with(last_slices) -> mfl_hand_off()
+        :: else
+        fi;
+        if
+        :: chunk > 0 -> for_each_other(consume(CELL(peer, step, peer), RESULT(chunk - 1)))
+        :: else
+        fi
+    }
+}
+
+inline reduce_staged() {
+    if
+    :: SLICES && kind == large -> reduce_by_slices()
+    :: else -> reduce_whole()
+    fi
+}
+
 active [RANKS] proctype mfl_shm_collective() {
     byte rank = _pid % RANKS, call, step, chunk, peer, seen;
     mtype kind;
@@ -143,9 +180,9 @@ active [RANKS] proctype mfl_shm_collective() {
            open_call();
            if
            :: unanimous || !with(unanimity) -> reduce_directly()
-           :: else -> spare_hand_off(); reduce_whole()
+           :: else -> spare_hand_off(); reduce_staged()
            fi
-       :: else -> reduce_whole()
+       :: else -> reduce_staged()
        fi;
        finish_loads();
        atomic {

@@ -9,7 +9,10 @@
  *   - a store to a word that is still in another's buffer may be overwritten by the older one.
  *
  * So a run of plain accesses can be one atomic step. Flags are ordinary variables, which all agents
- * see change at once; bell.pml, where that would matter, buffers them too. */
+ * see change at once; bell.pml, where that would matter, buffers them too.
+ *
+ * A store never overtakes a load that decides whether it is made. So an acquire that only clears
+ * the way for stores, as a sender's does, counts for nothing here, although the code needs it. */
 
 #define GARBAGE 255
 

@@ -1,8 +1,9 @@
 /* Large messages go through pipes: rings of slots in the receiver's segment.
  *
  * The bytes for each peer are dealt out in chunks to lanes. A lane is a team of threads with pipes
- * of its own, which deals only with the same lane of other ranks, so no block waits for another of
- * its launch. Each block holds two teams; while one waits, the other keeps memory busy.
+ * of its own, which deals only with the same lane of other ranks. Within a launch, blocks wait only
+ * for the greeting that block 0 posts as it starts. Each block holds two teams; while one waits,
+ * the other keeps memory busy.
  *
  * In round k a lane fills chunk k for its peers and empties their chunk k - 1. One thread for each
  * route waits for both at the round's start and announces both after one fence at its end. A call's
