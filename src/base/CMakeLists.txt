@@ -1,5 +1,5 @@
 target_sources(meshfold_objects PRIVATE build.c cpu.c dtype.c error.c json.c pool.c quota.c
-  setting.c thread.c)
+  reserve.c setting.c thread.c)
 
 if(MESHFOLD_HAS_CUDA)
   list(JOIN MESHFOLD_TARGETS , architectures)

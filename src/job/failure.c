@@ -13,7 +13,7 @@
 mfl_status mfl_job_verdict(const mfl_job *job) {
     mfl_uplink_report_failure(job->uplink);
     const mfl_verdict *first = &job->board->seats[atomic_load(&job->board->failed) - 1].verdict;
-    return mfl_fail(first->status, "%s", first->message);
+    return mfl_verdict_adopt(first);
 }
 
 mfl_status mfl_job_fail(mfl_job *job, mfl_status status) {
@@ -42,7 +42,7 @@ mfl_status mfl_job_withdraw(mfl_job *job, mfl_status status) {
     char own[MFL_MESSAGE_BYTES];
     snprintf(own, sizeof own, "%s", mfl_last_error());
     const mfl_verdict regrets = mfl_regrets_of(job->rank, status);
-    (void)mfl_job_fail(job, mfl_fail(regrets.status, "%s", regrets.message));
+    (void)mfl_job_fail(job, mfl_verdict_adopt(&regrets));
     return mfl_fail(status, "%s", own);
 }
 
@@ -78,6 +78,11 @@ mfl_status mfl_fail_timeout(int waiter, const int *missing, int missing_count, u
 }
 
 mfl_status mfl_fail_lost(const mfl_job *job, int waiter, int lost, const char *doing) {
+    if (mfl_job_is_remote(job, lost))
+        return mfl_fail(MFL_PEER_LOST,
+                        "rank %d, on another node, died or exited before finishing %s (seen by "
+                        "rank %d)",
+                        lost, doing, waiter);
     const bool left = atomic_load(&job->board->presence[lost]) == MFL_LEFT;
     return mfl_fail(MFL_PEER_LOST, "rank %d (process %d) %s before finishing %s (seen by rank %d)",
                     lost, job->board->seats[lost].profile.pid,

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "base/reserve.h"
 #include "job/board.h"
 #include "job/identity.h"
 #include "job/uplink.h"
@@ -52,6 +53,7 @@ typedef struct mfl_job {
     int mailbox;
     pthread_mutex_t letters_lock;
     struct mfl_letter *letters; /* arrived but not yet asked for, oldest first */
+    mfl_reserve spare_letters;
 } mfl_job;
 
 /* Meets the other ranks. `terms` says in words what they must agree on, such as the mesh's shape.

@@ -75,7 +75,7 @@ static mfl_status find(mfl_job *job, uint64_t sender, uint64_t tag, mfl_letter *
             const mfl_io io = mfl_socket_accept(job->mailbox, &connection);
             if (io != MFL_IO_DONE)
                 return io == MFL_IO_ERROR ? mfl_fail_errno("accepting a connection") : MFL_OK;
-            *link = malloc(sizeof **link);
+            *link = mfl_reserve_allocate(&job->spare_letters, sizeof **link);
             if (!*link) {
                 mfl_close(&connection);
                 return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
@@ -156,7 +156,25 @@ mfl_status mfl_mail_receive(mfl_job *job, int from, uint64_t tag, void *data, si
     }
 }
 
+mfl_status mfl_mail_reserve(mfl_job *job, const int *ranks, int count, size_t letters) {
+    size_t near = 0;
+    size_t far = 0;
+    for (int i = 0; i < count; i++) {
+        if (mfl_job_is_remote(job, ranks[i]))
+            far += 2 * letters; /* those that leave are kept too */
+        else if (ranks[i] != job->rank)
+            near += letters;
+    }
+    pthread_mutex_lock(&job->letters_lock);
+    const bool has_room = mfl_reserve_fill(&job->spare_letters, near, sizeof(mfl_letter));
+    pthread_mutex_unlock(&job->letters_lock);
+    if (has_room && (far == 0 || mfl_remote_reserve(job, far)))
+        return MFL_OK;
+    return mfl_job_withdraw(job, mfl_fail(MFL_NO_MEMORY, "allocating a letter"));
+}
+
 void mfl_mail_discard(mfl_job *job) {
     while (job->letters)
         drop(&job->letters);
+    mfl_reserve_clear(&job->spare_letters);
 }

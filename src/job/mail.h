@@ -18,6 +18,10 @@ mfl_status mfl_mail_send(mfl_job *job, int to, uint64_t tag, const void *data, s
 mfl_status mfl_mail_receive(mfl_job *job, int from, uint64_t tag, void *data, size_t bytes,
                             int *descriptor, const char *doing);
 
+/* Sets memory aside for so many letters to and from each of `ranks`, for an exchange that must not
+ * fail halfway. */
+mfl_status mfl_mail_reserve(mfl_job *job, const int *ranks, int count, size_t letters);
+
 /* Drops the letters that were never asked for. */
 void mfl_mail_discard(mfl_job *job);
 

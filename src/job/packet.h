@@ -2,14 +2,16 @@
 #ifndef MFL_JOB_PACKET_H
 #define MFL_JOB_PACKET_H
 
+#include "base/reserve.h"
 #include "job/remote.h"
 
-/* Of the last two, only the latest from each rank is kept. */
+/* Of answers and lapses, only the latest from each rank is kept. */
 typedef enum mfl_packet_kind {
     MFL_PACKET_LETTER,
     MFL_PACKET_INQUIRY,
     MFL_PACKET_ANSWER,
     MFL_PACKET_LAPSE,
+    MFL_PACKET_OBITUARY,
 } mfl_packet_kind;
 
 enum { MFL_ANSWERED_WAITS = 3 };
@@ -31,6 +33,7 @@ typedef struct mfl_packet {
             mfl_notice waits[MFL_ANSWERED_WAITS];
         } answer;
         mfl_lapse lapse;
+        uint32_t dead; /* the rank */
     };
 } mfl_packet;
 _Static_assert(sizeof(mfl_packet) == 16 + MFL_MESSAGE_BYTES, "all fits the room for a message");
@@ -51,6 +54,8 @@ typedef struct mfl_remote {
     mfl_pouch *answers[MFL_MAX_RANKS], *lapses[MFL_MAX_RANKS];
     mfl_rank_set inquirers; /* that have had no answer */
     uint64_t inquired;      /* when this rank last did */
+    mfl_rank_set dead;      /* that this rank has told or been told of */
+    mfl_reserve spares;     /* pouches for letters */
     bool has_told;
 } mfl_remote;
 

@@ -44,7 +44,7 @@ static void post(mfl_job *job, mfl_pouch *pouch, int to, const mfl_packet *packe
 }
 
 static mfl_status send_copy(mfl_job *job, int to, const mfl_packet *packet) {
-    mfl_pouch *pouch = malloc(sizeof *pouch);
+    mfl_pouch *pouch = mfl_reserve_allocate(&job->remote->spares, sizeof *pouch);
     if (!pouch)
         return mfl_fail(MFL_NO_MEMORY, "allocating a letter");
     post(job, pouch, to, packet);
@@ -118,6 +118,7 @@ void mfl_remote_close(mfl_job *job) {
         free(remote->answers[rank]);
         free(remote->lapses[rank]);
     }
+    mfl_reserve_clear(&remote->spares);
     free(remote);
     job->remote = NULL;
 }
@@ -147,8 +148,12 @@ static void take_in(mfl_job *job, int from, mfl_verdict *verdict) {
             mfl_rank_set_add(&remote->inquirers, from);
             continue;
         }
+        if (inbox->packet.kind == MFL_PACKET_OBITUARY) {
+            mfl_rank_set_add(&remote->dead, (int)(inbox->packet.dead % MFL_MAX_RANKS));
+            continue;
+        }
         mfl_pouch **place = place_for(remote, from, inbox->packet.kind);
-        if (!*place && !(*place = malloc(sizeof **place)))
+        if (!*place && !(*place = mfl_reserve_allocate(&remote->spares, sizeof **place)))
             return; /* it stays in the inbox */
         inbox->arrival = mfl_now();
         **place = *inbox;
@@ -166,8 +171,7 @@ void mfl_remote_listen(mfl_job *job) {
         mfl_inquiry_answer(job);
     pthread_mutex_unlock(&job->remote->lock);
     if (verdict.status != MFL_OK)
-        (void)mfl_job_fail(
-            job, mfl_fail(verdict.status, "%.*s", MFL_MESSAGE_BYTES - 1, verdict.message));
+        (void)mfl_job_fail(job, mfl_verdict_adopt(&verdict));
 }
 
 void mfl_remote_announce(mfl_job *job, mfl_status status, const char *message) {
@@ -186,6 +190,13 @@ void mfl_remote_announce(mfl_job *job, mfl_status status, const char *message) {
     remote->has_told = true;
     (void)is_flushed(job); /* some networks move nothing until they are tested */
     pthread_mutex_unlock(&remote->lock);
+}
+
+bool mfl_remote_reserve(mfl_job *job, size_t letters) {
+    pthread_mutex_lock(&job->remote->lock);
+    const bool is_full = mfl_reserve_fill(&job->remote->spares, letters, sizeof(mfl_pouch));
+    pthread_mutex_unlock(&job->remote->lock);
+    return is_full;
 }
 
 mfl_status mfl_remote_post(mfl_job *job, int to, uint64_t tag, const void *data, size_t bytes) {

@@ -23,6 +23,9 @@ void mfl_remote_listen(mfl_job *job);
 /* Tells the other nodes why the mesh has failed, unless this rank has told or was told. */
 void mfl_remote_announce(mfl_job *job, mfl_status status, const char *message);
 
+/* Sets memory aside for so many letters, coming or going. Tells whether there was enough. */
+bool mfl_remote_reserve(mfl_job *job, size_t letters);
+
 /* The two ends of job/mail.h. Neither waits, and `taken` is false until the letter has come and
  * ours to that rank have left. */
 mfl_status mfl_remote_post(mfl_job *job, int to, uint64_t tag, const void *data, size_t bytes);

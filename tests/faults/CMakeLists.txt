@@ -26,7 +26,7 @@ add_test(NAME faults_across_nodes
                  --skip stopped/*/small --skip skips/*/large --skip */after-threads* ${selection})
 add_test(NAME faults_gpu_threads COMMAND test_faults_gpu_threads)
 add_test(NAME faults_gpu_processes COMMAND test_faults_gpu_processes)
-add_test(NAME faults_gpu_across_nodes COMMAND test_faults_gpu_processes --nodes aabb */all-reduce/*)
+add_test(NAME faults_gpu_across_nodes COMMAND test_faults_gpu_processes --nodes aabb)
 set_tests_properties(faults_gpu_across_nodes PROPERTIES ENVIRONMENT MESHFOLD_TIMEOUT=2)
 set(on_gpu faults_gpu_threads faults_gpu_processes faults_gpu_across_nodes)
 

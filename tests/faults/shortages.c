@@ -49,7 +49,16 @@ static void limit_address_space(int allowance) {
     set_limit(RLIMIT_AS, allowance == UNLIMITED ? RLIM_INFINITY : used + (64 * KIB << allowance));
 }
 
+/* glibc allocates NCCL's thread-local storage when a thread first calls it, or else aborts. */
+static void use_nccl_once(rank *self) {
+    require_ok(self, start_up(self, NULL));
+    rank_meet(self);
+    rank_destroy_mesh(self);
+}
+
 static void runs_short(rank *self, const cell *at) {
+    if (on_gpu(self) && self->plan->nodes)
+        use_nccl_once(self);
     const shortage *of = at->fault->detail;
     const int least = self->plan->nodes ? of->least_across_nodes : 0;
     for (int allowance = least; allowance < MOST_ATTEMPTS; allowance++) {

@@ -15,5 +15,8 @@ if(NOT MESHFOLD_SANITIZE)
     DROP_IN_FOLDER="$<TARGET_FILE_DIR:meshfold_nccl>")
 endif()
 
-meshfold_test(nodes_gpu SOURCES calls.c failures.c main.c LIBRARIES collective_scenarios LABELS gpu)
+meshfold_test(nodes_gpu_room INTERNAL SOURCES room.c)
+
+meshfold_test(nodes_gpu SOURCES calls.c connecting.c failures.c main.c
+               LIBRARIES collective_scenarios LABELS gpu)
 set_tests_properties(nodes_gpu PROPERTIES RUN_SERIAL ON TIMEOUT 900)

@@ -4,7 +4,7 @@
 #include "support/nccl.h"
 #include "support/scenario.h"
 
-extern const scenario call_scenarios[], failure_scenarios[];
+extern const scenario call_scenarios[], connecting_scenarios[], failure_scenarios[];
 
 /* `placement` has each rank's node as a letter. Few blocks, so that all ranks fit on one card. */
 #define OVER_NCCL(placement) .nodes = (placement), .max_blocks = 4, .deadline = 90
