@@ -1,6 +1,7 @@
 #include "job/journal.h"
 
 #include <sched.h>
+#include <stddef.h>
 
 uint64_t mfl_record_read(const mfl_cell *record, void *data, size_t bytes) {
     enum { ATTEMPTS = 64 }; /* outlasts a writer that is running */
@@ -27,28 +28,35 @@ static void lock_notices(mfl_journal *journal) {
         sched_yield();
 }
 
+/* Writing the record anew would hide it for a moment, and a peer that timed out just then would
+ * blame this rank. So it changes in place. A mix of old and new words misleads only if the missing
+ * ranks move from one word of the set to another, when it can seem that there are none. */
+static void renew(mfl_cell *record, const mfl_notice *old, mfl_notice notice) {
+    if (old->renewed == notice.renewed) /* another message of the same batch */
+        for (size_t word = 0; word < MFL_MAX_RANKS / 64; word++)
+            notice.missing.words[word] |= old->missing.words[word];
+    mfl_record_amend(record, &notice, offsetof(mfl_notice, doing));
+}
+
 void mfl_notice_post(mfl_journal *journal, const mfl_notice *notice) {
-    mfl_notice posted = *notice;
     lock_notices(journal);
     int place = 0; /* its own from before, or else the stalest */
+    bool is_own = false;
+    mfl_notice old;
     uint64_t stalest = UINT64_MAX;
-    for (int i = 0; i < MFL_NOTICES; i++) {
-        mfl_notice old;
-        (void)mfl_record_read(journal->notices[i], &old, sizeof old);
-        if (old.since == notice->since && strcmp(old.doing, notice->doing) == 0) {
-            if (old.renewed == notice->renewed) /* another message of the same batch */
-                for (size_t word = 0; word < MFL_MAX_RANKS / 64; word++)
-                    posted.missing.words[word] |= old.missing.words[word];
-            place = i;
-            break;
-        }
-        if (old.renewed < stalest) {
+    for (int i = 0; i < MFL_NOTICES && !is_own; i++) {
+        is_own = mfl_record_read(journal->notices[i], &old, sizeof old) &&
+                 old.since == notice->since && strcmp(old.doing, notice->doing) == 0;
+        if (is_own || old.renewed < stalest) {
             stalest = old.renewed;
             place = i;
         }
     }
-    mfl_record_write(journal->notices[place], mfl_tally(&journal->notice_version, 1), &posted,
-                     sizeof posted);
+    if (is_own)
+        renew(journal->notices[place], &old, *notice);
+    else
+        mfl_record_write(journal->notices[place], mfl_tally(&journal->notice_version, 1), notice,
+                         sizeof *notice);
     atomic_flag_clear(&journal->notices_lock);
 }
 

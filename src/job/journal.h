@@ -19,17 +19,22 @@
 typedef _Atomic uint64_t mfl_cell;
 #define MFL_CELLS(type) (1 + sizeof(type) / sizeof(uint64_t))
 
-/* `version` differs from the record's last. */
-static inline void mfl_record_write(mfl_cell *record, uint64_t version, const void *data,
-                                    size_t bytes) {
-    atomic_store_explicit(record, 0, memory_order_relaxed);
-    atomic_thread_fence(memory_order_release); /* pairs with the one in mfl_record_read */
+/* Replaces the first words and keeps the version, so a reader may get some old and some new. */
+static inline void mfl_record_amend(mfl_cell *record, const void *data, size_t bytes) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < bytes / sizeof(uint64_t); i++) {
         uint64_t word;
         memcpy(&word, (const char *)data + i * sizeof word, sizeof word);
         atomic_store_explicit(&record[1 + i], word, memory_order_relaxed);
     }
+}
+
+/* `version` differs from the record's last. */
+static inline void mfl_record_write(mfl_cell *record, uint64_t version, const void *data,
+                                    size_t bytes) {
+    atomic_store_explicit(record, 0, memory_order_relaxed);
+    atomic_thread_fence(memory_order_release); /* pairs with the one in mfl_record_read */
+    mfl_record_amend(record, data, bytes);
     atomic_store_explicit(record, version, memory_order_release);
 }
 
@@ -95,7 +100,8 @@ enum { MFL_NOTICES = 8 };
 typedef struct mfl_notice {
     uint64_t since, renewed;
     mfl_rank_set missing;
-    uint64_t is_relay; /* see mfl_wait */
+    uint32_t is_relay;      /* see mfl_wait */
+    uint32_t is_from_pulse; /* and so knows its group, but not its call */
     char doing[256];
 } mfl_notice;
 
