@@ -139,13 +139,12 @@ uint64_t mfl_notice_life(const mfl_job *job) {
     return job->timeout ? mfl_min(MFL_NOTICE_LIFE, job->timeout / 2) : MFL_NOTICE_LIFE;
 }
 
-static mfl_status time_out(mfl_job *job, const mfl_notice *wait) {
-    evidence known = {.job = job,
-                      .oldest = wait->renewed - mfl_notice_life(job),
-                      .deadline = wait->since + job->timeout};
+mfl_status mfl_wait_explain(mfl_job *job, const mfl_notice *wait, uint64_t deadline) {
+    evidence known = {
+        .job = job, .oldest = wait->renewed - mfl_notice_life(job), .deadline = deadline};
     mfl_scene_open_job(&known.scene, job);
-    const mfl_status status = mfl_job_fail(
-        job, mfl_fail_timeout_traced(&known.scene, job->rank, wait, job->timeout, witness, &known));
+    const mfl_status status =
+        mfl_fail_timeout_traced(&known.scene, job->rank, wait, job->timeout, witness, &known);
     mfl_scene_close(&known.scene);
     return status;
 }
@@ -167,7 +166,8 @@ mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_
     mfl_notice_post(mfl_job_journal(job), &notice);
     if (wait->reviewed >= wait->start + mfl_lapse_grace(job))
         MFL_TRY(mfl_lapse_review(job, wait->reviewed));
-    const bool has_heard =
-        mfl_inquiry_pursue(job, mfl_deadline(wait->start, job->timeout), wait->reviewed);
-    return wait->expired && has_heard ? time_out(job, &notice) : MFL_OK;
+    const uint64_t deadline = mfl_deadline(wait->start, job->timeout);
+    const bool has_heard = mfl_inquiry_pursue(job, deadline, wait->reviewed);
+    return wait->expired && has_heard ? mfl_job_fail(job, mfl_wait_explain(job, &notice, deadline))
+                                      : MFL_OK;
 }

@@ -65,6 +65,10 @@ void mfl_wait_survey(mfl_wait *wait, uint64_t now);
 mfl_status mfl_wait_judge(const mfl_wait *wait, const int *missing, int missing_count,
                           const char *doing);
 
+/* Sets this thread's message for a wait that has timed out, from what the others are waiting for.
+ */
+mfl_status mfl_wait_explain(mfl_job *job, const mfl_notice *wait, uint64_t deadline);
+
 void mfl_wait_end_longer(mfl_wait *wait);
 
 static inline void mfl_wait_end(mfl_wait *wait) {

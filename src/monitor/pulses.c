@@ -1,10 +1,8 @@
 #include "monitor/pulses.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-/* Processes that share a GPU take turns of a few milliseconds. */
-#define PAUSE (50 * MFL_MILLISECOND)
+#include "job/pulse.h"
 
 mfl_status mfl_pulses_take(const mfl_board_views *views, mfl_pulses *out) {
     size_t count = 0;
@@ -21,9 +19,8 @@ mfl_status mfl_pulses_take(const mfl_board_views *views, mfl_pulses *out) {
             for (int peer = 0; peer < view->size; peer++)
                 any |= out->ranks[row][peer] = view->board->journals[rank].pulses[peer];
     }
-    const struct timespec pause = mfl_timespec(PAUSE);
     if (any)
-        nanosleep(&pause, NULL);
+        mfl_sleep(MFL_PULSE_PAUSE);
     return MFL_OK;
 }
 
@@ -40,55 +37,13 @@ static const uint64_t *first_look_at(const mfl_pulses *pulses, const mfl_role *r
     return NULL;
 }
 
-static mfl_notice notice_of(const mfl_journal *journal, uint64_t pulse) {
-    const uint64_t periods = (uint32_t)pulse;
-    const uint64_t now = mfl_now();
-    mfl_notice notice = {.since = now - mfl_min(periods << MFL_GPU_PERIOD_SHIFT, now),
-                         .renewed = now,
-                         .doing = "a kernel"};
-    for (int i = 0; i < MFL_LOGS; i++) {
-        mfl_log_title title;
-        if (!mfl_record_read(journal->logs[i].title, &title, sizeof title))
-            continue;
-        title.name[sizeof title.name - 1] = '\0';
-        if (mfl_pulse_label(title.name) == pulse - periods)
-            snprintf(notice.doing, sizeof notice.doing, "a kernel of %s", title.name);
-    }
-    return notice;
-}
-
-/* A notice for each group, the longest wait first. */
-static int gather(const mfl_role *role, const uint64_t *before, mfl_notice out[MFL_NOTICES]) {
-    const mfl_journal *journal = &role->view.board->journals[role->rank];
-    int count = 0;
-    for (int peer = 0; peer < role->view.size; peer++) {
-        const uint64_t pulse = journal->pulses[peer];
-        if (pulse == before[peer])
-            continue;
-        const mfl_notice found = notice_of(journal, pulse);
-        int place = 0;
-        while (place < count && strcmp(out[place].doing, found.doing) != 0)
-            place++;
-        if (place == MFL_NOTICES)
-            continue;
-        if (place == count)
-            out[count++] = found;
-        mfl_notice merged = out[place];
-        merged.since = mfl_min(merged.since, found.since);
-        mfl_rank_set_add(&merged.missing, peer);
-        for (; place > 0 && out[place - 1].since > merged.since; place--)
-            out[place] = out[place - 1];
-        out[place] = merged;
-    }
-    return count;
-}
-
 int mfl_pulses_waits(const mfl_pulses *pulses, mfl_scene *scene, int actor,
                      mfl_notice out[MFL_NOTICES]) {
     int count = 0;
     for (mfl_role role = {0}; count == 0 && mfl_scene_next_role(scene, actor, &role);) {
         const uint64_t *before = first_look_at(pulses, &role);
-        const int found = before ? gather(&role, before, out) : 0;
+        const mfl_journal *journal = &role.view.board->journals[role.rank];
+        const int found = before ? mfl_pulse_waits(journal, role.view.size, before, out) : 0;
         for (int i = 0; i < found; i++)
             if (mfl_scene_translate(scene, &role, &out[i]))
                 out[count++] = out[i];

@@ -1,6 +1,5 @@
 /* Waits of which no log knows: in a replayed graph, for a message, or in the program's own kernel.
- * A kernel that has waited for some milliseconds keeps writing its *pulse* to the board, and never
- * clears it. So it takes two looks to tell the waits that go on. */
+ * They show in the pulses of job/pulse.h, which take two looks. */
 #ifndef MFL_MONITOR_PULSES_H
 #define MFL_MONITOR_PULSES_H
 

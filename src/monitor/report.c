@@ -20,7 +20,11 @@ typedef struct evidence {
 
 static int read_waits(evidence *known, int actor, mfl_notice out[MFL_NOTICES]) {
     const mfl_report *report = known->report;
-    int count = mfl_scene_waits(&known->scene, actor, report->now - MFL_NOTICE_LIFE, out);
+    const int posted = mfl_scene_waits(&known->scene, actor, report->now - MFL_NOTICE_LIFE, out);
+    int count = 0;
+    for (int i = 0; i < posted; i++)
+        if (!out[i].is_from_pulse) /* the backlog may know its call */
+            out[count++] = out[i];
     count = count ? count : mfl_backlog_waits(&known->backlog, actor, out);
     return count ? count : mfl_pulses_waits(known->pulses, &known->scene, actor, out);
 }

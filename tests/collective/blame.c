@@ -1,4 +1,5 @@
 /* A timeout names the first cause, or the cycle, and not merely the rank that was missing. */
+#include "collective/blame.h"
 #include "collective/started.h"
 
 #include <signal.h>
@@ -12,8 +13,8 @@ static group pair_of(rank *self, int first, int second) {
     return group_by_list(self, (const int[]){first, second}, 2);
 }
 
-/* Rank i waits for rank i + 1, and the last one makes no call. Rank 0's deadline comes first. */
-static void first_cause_is_named(rank *self) {
+/* Rank 0's deadline comes first. */
+void first_cause_is_named(rank *self) {
     const group pairs[] = {pair_of(self, 0, 1), pair_of(self, 1, 2), pair_of(self, 2, 3)};
     mfl_status status = MFL_OK;
     if (self->index > 0)
@@ -29,8 +30,7 @@ static void first_cause_is_named(rank *self) {
                  "rank 3 did not arrive", "barrier, call 1 of group {2,3}");
 }
 
-/* Each rank first calls the group that it shares with the next one. */
-static void cycle_is_shown(rank *self) {
+void cycle_is_shown(rank *self) {
     group pairs[MFL_MAX_RANKS];
     for (int i = 0; i < self->size; i++)
         pairs[i] = pair_of(self, i, (i + 1) % self->size);

@@ -111,6 +111,8 @@ const fault absence_faults[] = {
     {"rank-0-killed-in-mid-call", is_killed, AS_PROCESSES, 0, EVERY_CALL, MFL_PEER_LOST,
      .detail = &in_mid_call},
     {"stopped", falls_behind, AS_PROCESSES, 2, EVERY_CALL, MFL_TIMEOUT, .detail = &in_mid_call},
+    {"last-rank-stopped", falls_behind, AS_PROCESSES, 3, KIND(ALL_REDUCE), MFL_TIMEOUT,
+     .detail = &in_mid_call},
     {"stopped-while-waiting", falls_behind, CPU_PROCESSES, 2, KIND(ALL_TO_ALL), MFL_TIMEOUT,
      .detail = &waiting},
     {"skips", falls_behind, ONE_OF_EACH, 2, EVERY_CALL, MFL_TIMEOUT, .detail = &between_calls},

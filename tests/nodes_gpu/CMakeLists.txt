@@ -15,6 +15,7 @@ if(NOT MESHFOLD_SANITIZE)
     DROP_IN_FOLDER="$<TARGET_FILE_DIR:meshfold_nccl>")
 endif()
 
+meshfold_test(nodes_gpu_errand INTERNAL SOURCES errand.c)
 meshfold_test(nodes_gpu_room INTERNAL SOURCES room.c)
 
 meshfold_test(nodes_gpu SOURCES calls.c connecting.c failures.c main.c

@@ -1,4 +1,5 @@
 /* Mismatches, stalls and deaths. Each is named, every stream drains and every mesh is destroyed. */
+#include "collective/blame.h"
 #include "nodes_gpu/scenarios.h"
 #include "support/cuda.h"
 
@@ -198,6 +199,9 @@ const scenario failure_scenarios[] = {
     {STALL("many-replays", "ab", {SEND_RECV_BATCH, MFL_F32, .count = KIB, .operands = 32},
            .calls = 60, .replays = true)},
     {STALL("message", "ab", {SEND_RECV_BATCH, MFL_F32, .count = LARGE}, .calls = 3)},
+    {"blame/first-cause", first_cause_is_named, ON_NODES("aaba"), .timeout = TIMEOUT},
+    {"blame/opposite-order", cycle_is_shown, ON_NODES("ab"), .timeout = TIMEOUT},
+    {"blame/cycle-of-three", cycle_is_shown, ON_NODES("aab"), .timeout = TIMEOUT},
     {"end/abort", abort_ends_waits, ON_NODES("aab")},
     {"end/graph-outlives-mesh", graph_outlives_mesh, ON_NODES("ab")},
     {"fatal/killed", rank_is_killed, ON_NODES("ab"), .timeout = TIMEOUT},

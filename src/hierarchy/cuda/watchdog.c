@@ -1,10 +1,11 @@
 #include "hierarchy/cuda/watchdog.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/thread.h"
 #include "job/lapse.h"
+#include "job/lookout.h"
+#include "job/obituary.h"
 #include "job/remote.h"
 #include "transport/cuda/port.h"
 
@@ -24,20 +25,23 @@ mfl_status mfl_watchdog_check(mfl_hierarchy_port *port) {
 static void *patrol(void *context) {
     mfl_hierarchy_port *port = context;
     watchdog *self = port->state;
-    const struct timespec interval = mfl_timespec(MFL_REVIEW_INTERVAL);
+    mfl_lookout lookout = {0};
     mfl_thread_mark_own();
     while (!self->stopping) {
         const bool failed = mfl_watchdog_check(port) != MFL_OK;
         const uint64_t now = mfl_now();
-        if (!failed)
+        if (!failed) {
+            mfl_obituaries_publish(port->job);
+            mfl_lookout_pass_on_pulses(&lookout, port->job, now);
             (void)mfl_lapse_review(port->job, now);
+        }
         pthread_mutex_lock(&self->lock);
         for (mfl_wire *wire = self->wires; wire; wire = wire->next)
             failed ? mfl_wire_halt(wire) : mfl_wire_inspect(wire, now);
         pthread_mutex_unlock(&self->lock);
         if (failed) /* the verdict may still be on its way out */
             mfl_remote_listen(port->job);
-        nanosleep(&interval, NULL);
+        mfl_sleep(MFL_REVIEW_INTERVAL);
     }
     return NULL;
 }
@@ -53,8 +57,7 @@ mfl_status mfl_watchdog_start(mfl_hierarchy_port *port) {
         return MFL_OK;
     port->state = NULL;
     free(self);
-    errno = error;
-    return mfl_fail_errno("starting the watchdog");
+    return mfl_fail_thread(error, "to watch the other nodes");
 }
 
 void mfl_watchdog_stop(mfl_hierarchy_port *port) {

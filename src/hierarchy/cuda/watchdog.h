@@ -1,5 +1,6 @@
 /* A thread for each mesh, since the caller's may be waiting for a stream. It hears the other nodes,
- * tells them what this node's kernels have found, and keeps the wires' deadlines. */
+ * tells them what this node's kernels have found and who has died, keeps the wires' deadlines, and
+ * is the rank's lookout (job/lookout.h). */
 #ifndef MFL_HIERARCHY_CUDA_WATCHDOG_H
 #define MFL_HIERARCHY_CUDA_WATCHDOG_H
 

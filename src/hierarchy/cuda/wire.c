@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "gpu/capture.h"
+#include "job/lookout.h"
+#include "job/obituary.h"
 #include "job/remote.h"
 
 /* NCCL has 2048 records for what its network thread has yet to do, one for each channel of each
@@ -51,7 +53,7 @@ mfl_errand mfl_errand_for(const mfl_nccl_transfer *transfers, size_t count,
         receives |= !transfers[i].is_send;
     mfl_errand errand = {.signature = *signature, .limit = limit};
     for (size_t i = 0; i < count; i++)
-        if (transfers[i].is_send != receives)
+        if (transfers[i].is_send != receives || transfers[i].bytes > CHANNEL_BYTES)
             errand.awaited[transfers[i].peer / 64] |= UINT64_C(1) << transfers[i].peer % 64;
     return errand;
 }
@@ -126,47 +128,61 @@ static mfl_phrase describe_errand(const mfl_wire *wire, const mfl_beacon *beacon
     return mfl_describe_call(&beacon->errand.signature, beacon->number, wire->members->name);
 }
 
-/* Which of a kernel's transfers holds it up, NCCL does not tell. */
-static mfl_status fail_late(const mfl_wire *wire) {
-    const mfl_job *job = wire->members->job;
-    const mfl_beacon beacon = *beacon_of(wire);
+/* A message is no relay: it may have been posted long before anybody needs it. */
+static void judge_errand(const mfl_wire *wire, const mfl_beacon *beacon, uint64_t now) {
+    const mfl_kind kind = beacon->errand.signature.kind;
+    mfl_notice wait = {.since = wire->departure_seen,
+                       .renewed = now,
+                       .is_relay = kind != MFL_CALL_SEND && kind != MFL_CALL_RECV};
     int ranks[MFL_MAX_RANKS];
-    const int count = list_awaited(wire, &beacon.errand, ranks);
-    const mfl_status status = mfl_fail_timeout(job->rank, ranks, count, job->timeout,
-                                               describe_errand(wire, &beacon).text);
-    return count > 1 ? mfl_fail(status, "at least one of %s", mfl_last_error()) : status;
+    for (int i = list_awaited(wire, &beacon->errand, ranks); i-- > 0;)
+        mfl_rank_set_add(&wait.missing, ranks[i]);
+    snprintf(wait.doing, sizeof wait.doing, "%s", describe_errand(wire, beacon).text);
+    (void)mfl_lookout_judge(wire->members->job, &wait, beacon->errand.limit);
 }
 
+static int find_dead_member(const mfl_wire *wire) {
+    return mfl_obituaries_find(wire->members->job, wire->members->ranks, wire->members->size);
+}
+
+/* NCCL does not tell which connection has broken. That can be one on which this rank only sends, so
+ * any member's death is the likely cause, and comes first. */
 static mfl_status fail_broken(const mfl_wire *wire, mfl_status status) {
-    const int rank = wire->members->job->rank;
+    const mfl_members *members = wire->members;
+    mfl_job *job = members->job;
     const mfl_beacon beacon = *beacon_of(wire);
     int ranks[MFL_MAX_RANKS];
     const int count = beacon.departure ? list_awaited(wire, &beacon.errand, ranks) : 0;
     if (count == 0)
-        return mfl_context(status, "rank %d, in %s", rank, wire->members->name);
-    return mfl_context(status, "rank %d was waiting for rank %d%s at %s", rank, ranks[0],
-                       count > 1 ? " and others" : "", describe_errand(wire, &beacon).text);
+        mfl_message_prefix("rank %d, in %s", job->rank, members->name);
+    else
+        mfl_message_prefix("rank %d was waiting for rank %d%s at %s", job->rank, ranks[0],
+                           count > 1 ? " and others" : "", describe_errand(wire, &beacon).text);
+    const int dead = find_dead_member(wire);
+    return dead < 0 ? status : mfl_context(MFL_PEER_LOST, "rank %d has died or exited", dead);
 }
 
 /* A rank that fails closes its connections, and messages of different sizes break them. So NCCL's
- * error counts only after a spell in which the real cause can come to light. */
+ * error counts only once a death is known, or after a spell for the real cause to come to light. */
 void mfl_wire_inspect(mfl_wire *wire, uint64_t now) {
     mfl_job *job = wire->members->job;
     const mfl_status status = mfl_communicator_check(wire->communicator, "the network failed");
     if (status != MFL_OK && !wire->error_seen)
         wire->error_seen = now;
-    if (status != MFL_OK && now - wire->error_seen >= mfl_remote_spell(job))
+    if (status != MFL_OK &&
+        (find_dead_member(wire) >= 0 || now - wire->error_seen >= mfl_remote_spell(job)))
         (void)mfl_job_fail(job, fail_broken(wire, status));
 
-    const mfl_beacon *beacon = beacon_of(wire);
-    const uint64_t departure = __atomic_load_n(&beacon->departure, __ATOMIC_RELAXED);
-    const uint64_t limit = __atomic_load_n(&beacon->errand.limit, __ATOMIC_RELAXED);
+    /* The errand counts only if it was read between two sightings of the same departure. */
+    const mfl_beacon beacon = *beacon_of(wire);
+    atomic_thread_fence(memory_order_acquire);
+    const uint64_t departure = __atomic_load_n(&beacon_of(wire)->departure, __ATOMIC_RELAXED);
     if (departure != wire->departure) {
         wire->departure = departure;
         wire->departure_seen = now;
+    } else if (departure) {
+        judge_errand(wire, &beacon, now);
     }
-    if (departure && now >= mfl_deadline(wire->departure_seen, limit))
-        (void)mfl_job_fail(job, fail_late(wire));
 }
 
 void mfl_wire_halt(mfl_wire *wire) {

@@ -29,7 +29,8 @@ mfl_status mfl_wire_open(mfl_wire *wire, const mfl_members *members,
 /* Closes several at once, since NCCL takes its time. The last may be zeroed or half built. */
 void mfl_wires_close(mfl_wire *wires, int count, const mfl_job *job);
 
-/* Blames the senders of what is to be received or, if there are none, the receivers. */
+/* Blames the senders of what is to be received, and the receivers of sends too large for NCCL to
+ * buffer. With nothing to be received, all receivers. */
 mfl_errand mfl_errand_for(const mfl_nccl_transfer *transfers, size_t count,
                           const mfl_signature *signature, uint64_t limit);
 

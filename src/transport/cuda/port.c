@@ -6,6 +6,7 @@
 #include "gpu/runtime.h"
 #include "gpu/streams.h"
 #include "transport/cuda/kernels/kernels.h"
+#include "transport/fault.h"
 
 /* All that may wait for the whole GPU comes before the ranks meet, so before any has a kernel
  * waiting for another. */
@@ -104,6 +105,10 @@ static void release(void *state, const mfl_region *region) {
     const mfl_cuda_port *port = state;
     const int parts = port->settings.through_host ? 1 : port->ranks;
     mfl_mapping_destroy(&(mfl_mapping){region->base, region->stride, parts, NULL});
+}
+
+mfl_status mfl_cuda_check(void *port) {
+    return mfl_faults_check(((mfl_cuda_port *)port)->job);
 }
 
 const mfl_transport mfl_transport_cuda = {

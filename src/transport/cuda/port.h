@@ -41,9 +41,9 @@ static inline mfl_status mfl_cuda_conclude(const mfl_cuda_port *port, mfl_status
     return harmless ? status : mfl_job_withdraw(port->job, status);
 }
 
-/* The entries of mfl_transport_cuda that have files of their own. */
 mfl_status mfl_cuda_check(void *port);
 
+/* The entries of mfl_transport_cuda that have files of their own. */
 mfl_status mfl_cuda_open_link(void *state, const mfl_members *members, void **out);
 void mfl_cuda_drain_link(void *link);
 void mfl_cuda_close_link(void *state);

@@ -1,11 +1,12 @@
-/* Turning what a kernel left on the board into the mesh's failure. Any rank's host can do it for
- * any rank's kernel, so the cause gets out even if that rank never asks. */
+#include "transport/fault.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "job/blame.h"
+#include "job/inquiry.h"
 #include "transport/backlog.h"
-#include "transport/cuda/port.h"
+#include "transport/call.h"
 
 _Static_assert(sizeof(mfl_gpu_fault) <= MFL_NOTE_BYTES, "a fault fits in a seat");
 
@@ -16,7 +17,7 @@ static const mfl_gpu_fault *fault_of(const mfl_job *job, int rank) {
 }
 
 typedef struct evidence {
-    const mfl_job *job;
+    mfl_job *job;
     mfl_scene scene;
     mfl_backlog backlog;
 } evidence;
@@ -36,13 +37,16 @@ static bool has_timed_out(const mfl_job *job, int rank, mfl_notice *out) {
  */
 static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
     evidence *known = context;
+    if (actor < known->job->size &&
+        mfl_job_is_remote(known->job, actor)) /* the lookout has asked */
+        return mfl_inquiry_waits(known->job, actor, mfl_now(), out);
     if (actor < known->job->size && has_timed_out(known->job, actor, out))
         return 1;
     const int count = mfl_backlog_waits(&known->backlog, actor, out);
     return count ? count : mfl_scene_waits(&known->scene, actor, mfl_now() - MFL_NOTICE_LIFE, out);
 }
 
-static mfl_status explain_timeout(const mfl_job *job, int rank, const mfl_gpu_fault *fault,
+static mfl_status explain_timeout(mfl_job *job, int rank, const mfl_gpu_fault *fault,
                                   const char *doing) {
     mfl_notice wait;
     if (!has_timed_out(job, rank, &wait))
@@ -57,7 +61,7 @@ static mfl_status explain_timeout(const mfl_job *job, int rank, const mfl_gpu_fa
     return status;
 }
 
-static mfl_status explain(const mfl_job *job, int rank, const mfl_gpu_fault *fault) {
+static mfl_status explain(mfl_job *job, int rank, const mfl_gpu_fault *fault) {
     const mfl_phrase doing = mfl_describe_call(&fault->ours, fault->number, fault->group);
     switch (fault->cause) {
     case MFL_CAUSE_TIMEOUT: return explain_timeout(job, rank, fault, doing.text);
@@ -90,8 +94,7 @@ static mfl_status explain(const mfl_job *job, int rank, const mfl_gpu_fault *fau
     }
 }
 
-mfl_status mfl_cuda_check(void *port) {
-    mfl_job *job = ((mfl_cuda_port *)port)->job;
+mfl_status mfl_faults_check(mfl_job *job) {
     const bool alarmed = atomic_load_explicit(&job->board->alarm, memory_order_acquire);
     MFL_TRY(mfl_job_check(job));
     if (!alarmed)

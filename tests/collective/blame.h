@@ -1,0 +1,13 @@
+/* The bodies of two scenarios that GPUs across nodes also run. */
+#ifndef TESTS_COLLECTIVE_BLAME_H
+#define TESTS_COLLECTIVE_BLAME_H
+
+#include "support/rank.h"
+
+/* Of four ranks, each waits for the next, and the last makes no call. It shares rank 0's node. */
+void first_cause_is_named(rank *self);
+
+/* Each of two or three ranks first calls the group that it shares with the next one. */
+void cycle_is_shown(rank *self);
+
+#endif
