@@ -29,6 +29,12 @@ bool mfl_inquiry_pursue(mfl_job *job, uint64_t deadline, uint64_t now) {
     return has_heard;
 }
 
+void mfl_inquiry_send(mfl_job *job) {
+    pthread_mutex_lock(&job->remote->lock);
+    mfl_packet_broadcast(job, &(mfl_packet){.kind = MFL_PACKET_INQUIRY});
+    pthread_mutex_unlock(&job->remote->lock);
+}
+
 int mfl_inquiry_waits(mfl_job *job, int rank, uint64_t deadline, mfl_notice out[MFL_NOTICES]) {
     pthread_mutex_lock(&job->remote->lock);
     const mfl_pouch *answer = job->remote->answers[rank];

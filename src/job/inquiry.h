@@ -12,6 +12,9 @@
  * time to come, as they always have on a single node. */
 bool mfl_inquiry_pursue(mfl_job *job, uint64_t deadline, uint64_t now);
 
+/* Asks now, for a wait whose end is not known. Unlike the above, it delays no verdict. */
+void mfl_inquiry_send(mfl_job *job);
+
 /* What a rank of another node has answered for that deadline; returns how many notices. */
 int mfl_inquiry_waits(mfl_job *job, int rank, uint64_t deadline, mfl_notice out[MFL_NOTICES]);
 

@@ -41,19 +41,28 @@ static bool holds_up_collective(const mfl_journal *journal, uint64_t pulse) {
     return has_collective;
 }
 
-/* When a kernel gives up it is too late to ask the other nodes, and any rank of this one may be the
- * first to put it in words. So each asks ahead for all of them. */
-static void inquire_for_kernels(mfl_job *job, uint64_t now) {
+static bool is_any_kernel_due(const mfl_job *job, uint64_t now) {
+    const uint64_t life = mfl_notice_life(job);
     for (int rank = 0; rank < job->size; rank++) {
         if (mfl_job_is_remote(job, rank))
             continue;
         mfl_notice waits[MFL_NOTICES];
-        const int count =
-            mfl_notices_read(&job->board->journals[rank], now - mfl_notice_life(job), waits);
+        const int count = mfl_notices_read(&job->board->journals[rank], now - life, waits);
         for (int i = 0; i < count; i++)
-            if (waits[i].is_from_pulse)
-                (void)mfl_inquiry_pursue(job, mfl_deadline(waits[i].since, job->timeout), now);
+            if (waits[i].is_from_pulse && now + life >= mfl_deadline(waits[i].since, job->timeout))
+                return true;
     }
+    return false;
+}
+
+/* When a kernel gives up it is too late to ask the other nodes, and any rank of this one may be the
+ * first to put it in words. So each asks ahead for all of them. A kernel may go on for seconds past
+ * the timeout, and so they ask again before the answers have run out. */
+static void inquire_for_kernels(mfl_lookout *self, mfl_job *job, uint64_t now) {
+    if (now - self->asked < mfl_notice_life(job) || !is_any_kernel_due(job, now))
+        return;
+    self->asked = now;
+    mfl_inquiry_send(job);
 }
 
 void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now) {
@@ -79,7 +88,7 @@ void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now) {
         wait->is_relay = true;
         mfl_notice_post(journal, wait);
     }
-    inquire_for_kernels(job, now);
+    inquire_for_kernels(self, job, now);
 }
 
 /* Of several peers any may have done its part, even one that has died. So none is singled out. */

@@ -12,6 +12,7 @@
 typedef struct mfl_lookout {
     uint64_t pulses[MFL_MAX_RANKS], looked; /* as they were, and when */
     uint64_t since, renewed;                /* of the notices that it has posted for them */
+    uint64_t asked;                         /* when it last inquired for this node's kernels */
 } mfl_lookout;
 
 /* For Meshfold's own kernels, which keep their deadlines themselves. Call it at each review. */
