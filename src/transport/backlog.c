@@ -96,7 +96,8 @@ static bool find_missing(const mfl_backlog *backlog, const mfl_pile *pile, mfl_r
 
 static bool run_next_call(const mfl_backlog *backlog, mfl_pile *pile) {
     mfl_rank_set missing;
-    if (!has_arrived(backlog, pile) || find_missing(backlog, pile, &missing))
+    if ((pile->snag && pile->stuck_at >= pile->snag) || !has_arrived(backlog, pile) ||
+        find_missing(backlog, pile, &missing))
         return false;
     pile->stuck_at++;
     for (mfl_pile *other = pile->sibling; other != pile; other = other->sibling)
@@ -104,17 +105,39 @@ static bool run_next_call(const mfl_backlog *backlog, mfl_pile *pile) {
     return true;
 }
 
+static void play(mfl_backlog *backlog) {
+    const size_t count = backlog->starts[MFL_MAX_ACTORS];
+    link_siblings(backlog->piles, count);
+    for (bool ran = true; ran;) {
+        ran = false;
+        for (size_t i = 0; i < count; i++)
+            ran |= run_next_call(backlog, &backlog->piles[i]);
+    }
+}
+
 void mfl_backlog_read(mfl_scene *scene, mfl_backlog *out) {
     *out = (mfl_backlog){0};
     if (!gather(scene, out))
         mfl_backlog_free(out);
-    const size_t count = out->starts[MFL_MAX_ACTORS];
-    link_siblings(out->piles, count);
-    for (bool ran = true; ran;) {
-        ran = false;
-        for (size_t i = 0; i < count; i++)
-            ran |= run_next_call(out, &out->piles[i]);
+    play(out);
+}
+
+/* A log counts a captured call once, and a kernel each replay. So logs that show the wait are left
+ * as they are, whatever its number. */
+void mfl_backlog_correct(mfl_backlog *backlog, int waiter, int missing, const char *group,
+                         uint64_t number) {
+    for (size_t at = backlog->starts[waiter]; at < backlog->starts[waiter + 1]; at++) {
+        mfl_pile *pile = &backlog->piles[at];
+        if (!pile->at_home || strncmp(pile->log.title.name, group, MFL_GROUP_NAME_BYTES) != 0)
+            continue;
+        mfl_rank_set absent;
+        if (has_arrived(backlog, pile) && find_missing(backlog, pile, &absent) &&
+            mfl_rank_set_has(&absent, missing))
+            return;
+        for (; !pile->snag && number; pile = pile->sibling)
+            pile->snag = number;
     }
+    play(backlog);
 }
 
 void mfl_backlog_free(mfl_backlog *backlog) {

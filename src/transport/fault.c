@@ -54,6 +54,8 @@ static mfl_status explain_timeout(mfl_job *job, int rank, const mfl_gpu_fault *f
     evidence known = {.job = job};
     mfl_scene_open_job(&known.scene, job);
     mfl_backlog_read(&known.scene, &known.backlog);
+    if (fault->ours.kind < MFL_CALL_SEND) /* a collective */
+        mfl_backlog_correct(&known.backlog, rank, fault->peer, fault->group, fault->number);
     const mfl_status status =
         mfl_fail_timeout_traced(&known.scene, rank, &wait, fault->limit, witness, &known);
     mfl_backlog_free(&known.backlog);

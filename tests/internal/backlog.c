@@ -100,11 +100,45 @@ static void a_host_far_ahead(void **state) {
                         "rank 1 did not arrive within 1 s at call 41 of 0 (seen by rank 0)");
 }
 
+/* How many waits rank 1 has, once rank 0 has timed out on it in that call of group 0. */
+static int waits_after_timeout(const mfl_board *board, uint64_t number) {
+    mfl_scene scene;
+    mfl_backlog backlog;
+    mfl_notice waits[MFL_NOTICES];
+    mfl_scene_open(&scene, (mfl_board_view){board, RANKS, 0});
+    mfl_backlog_read(&scene, &backlog);
+    mfl_backlog_correct(&backlog, 0, 1, "0", number);
+    const int count = mfl_backlog_waits(&backlog, 1, waits);
+    mfl_backlog_free(&backlog);
+    mfl_scene_close(&scene);
+    return count;
+}
+
+static void calls_behind_a_timeout_are_not_reached(void **state) {
+    issue(*state, 0, 0, 0);
+    issue(*state, 1, 0, 0);
+    issue(*state, 1, 0, 0);
+    assert_int_equal(waits_after_timeout(*state, 1), 0);
+    issue(*state, 1, 1, 0);
+    assert_int_equal(waits_after_timeout(*state, 1), 0);
+}
+
+static void a_call_that_was_only_captured_hides_no_wait(void **state) {
+    issue(*state, 0, 0, 0);
+    issue(*state, 1, 0, 0);
+    issue(*state, 0, 0, 0); /* the kernels' first */
+    issue(*state, 1, 1, 0);
+    assert_int_equal(waits_after_timeout(*state, 1), 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_call_behind_one_that_is_stuck, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_cycle_needs_one_stream, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_host_far_ahead, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(calls_behind_a_timeout_are_not_reached, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_call_that_was_only_captured_hides_no_wait, set_up,
+                                        tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

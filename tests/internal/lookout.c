@@ -31,6 +31,8 @@ typedef struct tableau {
     } ranks[RANKS];
     int first_due; /* whose limit is the shortest */
     const char *opening;
+    double patience; /* seconds added to that limit, as for a later exchange of a call */
+    int run_ahead;   /* a rank that has queued one call more than the others; 0 for none */
 } tableau;
 
 /* Leaves calls in the journal, and returns the label of their group's pulses. */
@@ -52,6 +54,19 @@ static uint64_t log_calls(rank *self, posture how) {
     return mfl_pulse_label(log.title.name);
 }
 
+/* As a GPU's host does, which does not wait for them to run. */
+static void queue_barriers(rank *self, int count) {
+    mfl_journal *journal = mfl_job_journal(self->mesh->job);
+    mfl_journal_title title;
+    (void)mfl_record_read(journal->title, &title, sizeof title);
+    title.has_streams = true;
+    mfl_record_write(journal->title, MFL_PROTOCOL, &title, sizeof title);
+    const mfl_group *pair = group_by_list(self, (const int[]){0, 1}, 2).handle;
+    for (int i = 0; self->index < 2 && i < count; i++)
+        (void)mfl_log_collective(&pair->logbook, &(mfl_signature){.kind = MFL_CALL_BARRIER},
+                                 mfl_now(), 0);
+}
+
 /* What a kernel does when its own deadline passes. */
 static void give_up(mfl_job *job, int peer) {
     mfl_gpu_fault *fault = (mfl_gpu_fault *)job->board->seats[job->rank].note;
@@ -59,6 +74,8 @@ static void give_up(mfl_job *job, int peer) {
     fault->peer = peer;
     fault->limit = job->timeout;
     fault->ours.kind = MFL_CALL_BARRIER;
+    fault->number = 1;
+    strcpy(fault->group, "group {0,1}");
     __atomic_store_n(&fault->written, 1, __ATOMIC_RELEASE);
     atomic_store(&job->board->alarm, 1);
 }
@@ -68,8 +85,12 @@ static void play(rank *self) {
     const posture how = scene->ranks[self->index].posture;
     const unsigned awaited = scene->ranks[self->index].awaited;
     mfl_job *job = self->mesh->job;
-    const uint64_t limit = job->timeout * (self->index == scene->first_due ? 1 : 4);
+    const uint64_t limit = self->index == scene->first_due
+                               ? job->timeout + (uint64_t)(scene->patience * MFL_SECOND)
+                               : 4 * job->timeout;
     const uint64_t label = log_calls(self, how);
+    if (scene->run_ahead)
+        queue_barriers(self, self->index == scene->run_ahead ? 2 : 1);
     rank_meet(self);
 
     mfl_lookout lookout = {0};
@@ -111,36 +132,43 @@ static const scenario scenarios[] = {
     /* Rank 2's node has had the greeting, but its own never left. */
     {TABLEAU("stopped-leader", "aabb",
              {{ON_WIRE, R(2)}, {AT_MEETING, R(0)}, {STOPPED, R(3)}, {ON_WIRE, R(1)}}, 3,
-             "rank 2 did not arrive")},
+             .opening = "rank 2 did not arrive")},
     /* The first node is in the next call already. */
     {TABLEAU("stopped-follower", "aabb",
              {{ON_WIRE, R(2)}, {AT_MEETING, R(0)}, {AT_MEETING, R(3)}, {STOPPED, R(2)}}, 0,
-             "rank 3 did not arrive")},
+             .opening = "rank 3 did not arrive")},
     {TABLEAU("short-waits-shift-no-blame", "aabb", {{ON_WIRE, R(2)}, {IDLE, 0}, {BUSY, R(3)}}, 0,
-             "rank 2 did not arrive within")},
+             .opening = "rank 2 did not arrive within")},
     {TABLEAU("a-receive-shifts-no-blame", "aabb", {{ON_WIRE, R(2)}, {IDLE, 0}, {RECEIVING, R(1)}},
-             0, "rank 2 did not arrive within")},
+             0, .opening = "rank 2 did not arrive within")},
     {TABLEAU("nor-does-one-within-the-node", "aabb", {{ON_WIRE, R(2)}, {IDLE, 0}, {EARLY, R(3)}}, 0,
-             "rank 2 did not arrive within")},
+             .opening = "rank 2 did not arrive within")},
     {TABLEAU("nor-one-in-a-twin-group", "aabb", {{ON_WIRE, R(2)}, {IDLE, 0}, {ASIDE, R(3)}}, 0,
-             "rank 2 did not arrive within")},
+             .opening = "rank 2 did not arrive within")},
     /* Rank 1 may have done its part. */
     {TABLEAU("several-peers", "abcd", {{ON_WIRE, R(1) | R(2)}, {IDLE, 0}, {ON_WIRE, R(3)}}, 0,
-             "at least one of rank 1, rank 2 did not arrive")},
+             .opening = "at least one of rank 1, rank 2 did not arrive")},
     {TABLEAU("several-peers-further-on", "abcd",
              {{ON_WIRE, R(2)}, {IDLE, 0}, {ON_WIRE, R(1) | R(3)}}, 0,
-             "rank 2 did not arrive within")},
+             .opening = "rank 2 did not arrive within")},
     {TABLEAU("cycle", "aabb", {{ON_WIRE, R(2)}, {IDLE, 0}, {AT_MEETING, R(3)}, {ON_WIRE, R(0)}}, 0,
-             "ranks wait for each other in a cycle")},
+             .opening = "ranks wait for each other in a cycle")},
     {TABLEAU("from-within-a-node", "aabb",
              {{AT_MEETING, R(1)}, {ON_WIRE, R(2)}, {AT_MEETING, R(3)}, {IDLE, 0}}, 0,
-             "rank 3 did not arrive")},
+             .opening = "rank 3 did not arrive")},
+    {TABLEAU("long-after-the-timeout", "aabc",
+             {{AT_MEETING, R(1)}, {ON_WIRE, R(2)}, {ON_WIRE, R(3)}, {IDLE, 0}}, 0,
+             .opening = "rank 3 did not arrive", .patience = 1)},
+    /* By the logs alone, rank 1 waits for rank 0 at the second barrier. */
+    {TABLEAU("past-a-host-that-runs-ahead", "aabc",
+             {{AT_MEETING, R(1)}, {ON_WIRE, R(2)}, {ON_WIRE, R(3)}, {IDLE, 0}}, 0,
+             .opening = "rank 3 did not arrive", .run_ahead = 1)},
     {TABLEAU("from-within-a-node-to-a-stopped-rank", "aabb",
              {{AT_MEETING, R(1)}, {ON_WIRE, R(2)}, {STOPPED, R(3)}, {IDLE, 0}}, 0,
-             "rank 2 did not arrive")},
+             .opening = "rank 2 did not arrive")},
     {TABLEAU("cycle-from-within-a-node", "aabb",
              {{AT_MEETING, R(1)}, {ON_WIRE, R(2)}, {AT_MEETING, R(3)}, {ON_WIRE, R(0)}}, 0,
-             "ranks wait for each other in a cycle")},
+             .opening = "ranks wait for each other in a cycle")},
     {0},
 };
 
