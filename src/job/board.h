@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/bits.h"
 #include "base/error.h"
@@ -44,6 +45,13 @@ typedef struct mfl_verdict {
     mfl_status status;
     char message[MFL_MESSAGE_BYTES];
 } mfl_verdict;
+
+/* Keeps a status and, if it is an error, this thread's message. */
+static inline void mfl_verdict_record(mfl_verdict *verdict, mfl_status status) {
+    verdict->status = status;
+    if (status != MFL_OK)
+        snprintf(verdict->message, sizeof verdict->message, "%s", mfl_last_error());
+}
 
 /* Makes it this thread's error. A message from a peer may lack its terminator. */
 static inline mfl_status mfl_verdict_adopt(const mfl_verdict *verdict) {

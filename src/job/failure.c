@@ -21,9 +21,7 @@ mfl_status mfl_job_fail(mfl_job *job, mfl_status status) {
     while (atomic_flag_test_and_set(&job->verdict_lock)) /* against this rank's other threads */
         sched_yield();
     if (!atomic_load(&board->failed)) {
-        mfl_verdict *verdict = &board->seats[job->rank].verdict;
-        verdict->status = status;
-        snprintf(verdict->message, sizeof verdict->message, "%s", mfl_last_error());
+        mfl_verdict_record(&board->seats[job->rank].verdict, status);
         uint32_t none = 0;
         atomic_compare_exchange_strong(&board->failed, &none, (uint32_t)job->rank + 1);
     }

@@ -1,5 +1,4 @@
 /* The host's side of a meeting. */
-#include <stdio.h>
 #include <string.h>
 
 #include "job/meeting.h"
@@ -97,15 +96,14 @@ static mfl_status greet(mfl_meeting *at, int connection) {
         is_cut_short || (io == MFL_IO_DONE &&
                          (guest.protocol != MFL_PROTOCOL || strcmp(guest.job, at->hello.job) == 0));
     if (ours) {
-        mfl_verdict verdict = {.status = is_cut_short ? MFL_OK : vet(at, &guest)};
-        verdict.status =
-            verdict.status ? mfl_job_fail(at->job, verdict.status) : mfl_job_check(at->job);
-        if (verdict.status == MFL_OK) {
+        const mfl_status vetted = is_cut_short ? MFL_OK : vet(at, &guest);
+        mfl_verdict verdict = {0};
+        mfl_verdict_record(&verdict,
+                           vetted ? mfl_job_fail(at->job, vetted) : mfl_job_check(at->job));
+        if (verdict.status == MFL_OK)
             (void)seat(at, &guest, &connection, &life);
-        } else {
-            snprintf(verdict.message, sizeof verdict.message, "%s", mfl_last_error());
+        else
             (void)mfl_socket_send(connection, &verdict, sizeof verdict, -1);
-        }
     }
     mfl_close(&connection);
     mfl_close(&life);
@@ -126,8 +124,8 @@ static mfl_status receive_guests(mfl_meeting *at, int *door) {
             mfl_wait_for_socket(&at->wait, *door);
     }
     if (status != MFL_OK && status != MFL_TIMEOUT && status != MFL_ABORTED) {
-        mfl_verdict verdict = {.status = status};
-        snprintf(verdict.message, sizeof verdict.message, "%s", mfl_last_error());
+        mfl_verdict verdict = {0};
+        mfl_verdict_record(&verdict, status);
         mfl_venue_leave_word(at->venue, door, &verdict);
     }
     return mfl_job_check(at->job);

@@ -1,6 +1,5 @@
 #include "mesh/family.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/thread.h"
@@ -41,11 +40,8 @@ static void *work(void *argument) {
 
     pthread_mutex_lock(&all->lock);
     /* MFL_PEER_LOST is how the others see one rank's own error, which says more. */
-    if (status != MFL_OK &&
-        (all->verdict.status == MFL_OK || all->verdict.status == MFL_PEER_LOST)) {
-        all->verdict.status = status;
-        snprintf(all->verdict.message, sizeof all->verdict.message, "%s", mfl_last_error());
-    }
+    if (status != MFL_OK && (all->verdict.status == MFL_OK || all->verdict.status == MFL_PEER_LOST))
+        mfl_verdict_record(&all->verdict, status);
     pthread_mutex_unlock(&all->lock);
     return NULL;
 }

@@ -1,6 +1,5 @@
 #include "progress/request.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "progress/courier.h"
@@ -99,9 +98,7 @@ void mfl_request_complete(mfl_request *request, mfl_status status) {
         give_back(request);
         return;
     }
-    request->outcome.status = status;
-    if (status != MFL_OK)
-        snprintf(request->outcome.message, sizeof request->outcome.message, "%s", mfl_last_error());
+    mfl_verdict_record(&request->outcome, status);
     /* Release: pairs with the load in mfl_request_is_done, and publishes the buffers too. */
     atomic_store_explicit(&request->state, MFL_REQUEST_DONE, memory_order_release);
 }

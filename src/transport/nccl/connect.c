@@ -75,17 +75,13 @@ static bool is_asked_for(const mfl_communicator *self, mfl_set_up_stage stage) {
     return self->asked >= stage;
 }
 
-static void keep_outcome(mfl_communicator *self, mfl_status status) {
-    self->outcome.status = status;
-    snprintf(self->outcome.message, sizeof self->outcome.message, "%s", mfl_last_error());
-}
-
 void mfl_keeper_set_up(mfl_communicator *self) {
     if (is_asked_for(self, MFL_NAMED) && self->members.rank == 0)
-        keep_outcome(self, mfl_nccl_check(self->nccl->get_unique_id(&self->id), "starting NCCL"));
+        mfl_verdict_record(&self->outcome,
+                           mfl_nccl_check(self->nccl->get_unique_id(&self->id), "starting NCCL"));
     self->reached = MFL_NAMED;
     if (is_asked_for(self, MFL_SET_UP_OVER))
-        keep_outcome(self, connect_peers(self));
+        mfl_verdict_record(&self->outcome, connect_peers(self));
     self->reached = MFL_SET_UP_OVER;
 }
 
