@@ -10,8 +10,7 @@
 /* A rank that destroys its mesh waits at most this long for its last packets to leave. */
 #define LINGER_TIME MFL_SECOND
 
-/* A spell of patience is a hundredth of the timeout, within these. The longest patience, of nine
- * spells, is then within a tenth of it. */
+/* A spell of patience is a hundredth of the timeout, within these. */
 #define SHORTEST_SPELL (8 * MFL_REVIEW_INTERVAL)
 #define LONGEST_SPELL (500 * MFL_MILLISECOND)
 

@@ -101,7 +101,15 @@ void mfl_bridge_close(mfl_hierarchy_link *link) {
     free(bridge);
 }
 
+int mfl_greeting_steps(const mfl_hierarchy_link *link) {
+    int steps = 0;
+    while (1 << steps < link->placement.nodes)
+        steps++;
+    return steps;
+}
+
 uint64_t mfl_bridge_limit(const mfl_hierarchy_link *link, int patience) {
     const mfl_job *job = link->port->job;
-    return job->timeout ? job->timeout + patience * mfl_remote_spell(job) : 0;
+    const uint64_t share = job->timeout / 20 / (mfl_greeting_steps(link) + 1);
+    return job->timeout + patience * mfl_min(mfl_remote_spell(job), share);
 }

@@ -40,7 +40,12 @@ static inline mfl_order *mfl_order_of(const mfl_hierarchy_link *link) {
     return &((mfl_cuda_link *)link->node_link)->order;
 }
 
-/* The mesh's timeout and `patience` spells more; see mfl_remote_spell. */
+/* The exchanges of a greeting. A rank that waits in a later one is probably waiting for one that is
+ * held up in an earlier one, and so has more patience: the first verdict names the real culprit. */
+int mfl_greeting_steps(const mfl_hierarchy_link *link);
+
+/* The mesh's timeout and `patience` spells more; see mfl_remote_spell. They are cut so that the
+ * most, one more than the greeting has steps, come to a twentieth of the timeout at most. */
 uint64_t mfl_bridge_limit(const mfl_hierarchy_link *link, int patience);
 
 #endif

@@ -87,20 +87,11 @@ static void fold(mfl_hierarchy_link *link, const mfl_folding *folding) {
                    sources * sizeof folding->sources[0], slowness * sources * folding->bytes);
 }
 
-/* The exchanges of a greeting. A rank that waits in a later one is probably waiting for one that is
- * held up in an earlier one, and so has more patience: the first verdict names the real culprit. */
-static int greeting_steps(const mfl_hierarchy_link *link) {
-    int steps = 0;
-    while (1 << steps < link->placement.nodes)
-        steps++;
-    return steps;
-}
-
 static mfl_status meet(mfl_hierarchy_link *link) {
     mfl_writer *writer = writer_of(link);
     const bool is_first = bridge_of(link)->meetings++ == 0;
-    const mfl_meet_step step = {{.kind = MFL_STEP_MEET},
-                                mfl_bridge_limit(link, is_first ? 0 : greeting_steps(link) + 1)};
+    const int patience = is_first ? 0 : mfl_greeting_steps(link) + 1;
+    const mfl_meet_step step = {{.kind = MFL_STEP_MEET}, mfl_bridge_limit(link, patience)};
     MFL_WRITER_ADD(writer, step);
     /* An all-to-all-v goes on from its greeting to the node's transport, which launches at once. */
     const bool hands_over =
@@ -154,7 +145,7 @@ static mfl_status start(mfl_hierarchy_link *link) {
     if (count > bridge->transfer_capacity)
         return mfl_fail(MFL_UNSUPPORTED, "a round has %zu transfers, but there is room for %zu",
                         count, bridge->transfer_capacity);
-    const int patience = (int)mfl_min(++bridge->batches, greeting_steps(link));
+    const int patience = (int)mfl_min(++bridge->batches, mfl_greeting_steps(link));
     const mfl_errand errand =
         mfl_errand_for(bridge->transfers, count, &bridge->writer.script.scene.signature,
                        mfl_bridge_limit(link, patience));
