@@ -30,6 +30,21 @@ void first_cause_is_named(rank *self) {
                  "rank 3 did not arrive", "barrier, call 1 of group {2,3}");
 }
 
+/* Rank 1's host is a call ahead of its stream, in the very group in which rank 0 waits for it. */
+void call_ahead_is_no_wait(rank *self) {
+    const group near = pair_of(self, 0, 1), far = pair_of(self, 1, 2);
+    mfl_group *const calls[][3] = {{near.handle}, {far.handle, near.handle, near.handle}, {NULL}};
+    mfl_status status = MFL_OK;
+    if (self->index > 0)
+        sleep_seconds(0.1);
+    for (int i = 0; i < 3 && calls[self->index][i] && status == MFL_OK; i++)
+        status = mfl_barrier(calls[self->index][i], self->stream);
+    status = outcome(self, status);
+    rank_meet(self);
+    expect_error(self, self->index < 2 ? status : mfl_mesh_check(self->mesh), MFL_TIMEOUT,
+                 "rank 2 did not arrive", "barrier, call 1 of group {1,2}");
+}
+
 void cycle_is_shown(rank *self) {
     group pairs[MFL_MAX_RANKS];
     for (int i = 0; i < self->size; i++)
@@ -155,6 +170,7 @@ static void cause_is_in_another_mesh(rank *self) {
 
 const scenario blame_scenarios[] = {
     {"blame/first-cause", first_cause_is_named, BOTH_BACK_ENDS, 4, .timeout = TIMEOUT},
+    {"blame/call-ahead", call_ahead_is_no_wait, GPU_THREADS | GPU_PROCESSES, 3, .timeout = TIMEOUT},
     {"blame/opposite-order", cycle_is_shown, BOTH_BACK_ENDS, 2, .timeout = TIMEOUT},
     {"blame/cycle-of-three", cycle_is_shown, CPU_THREADS | GPU_THREADS, 3, .timeout = TIMEOUT},
     {"blame/two-receives", receives_form_a_cycle, CPU_THREADS, 2, .timeout = TIMEOUT},

@@ -1,4 +1,4 @@
-/* The bodies of two scenarios that GPUs across nodes also run. */
+/* The bodies of the scenarios that GPUs across nodes also run. */
 #ifndef TESTS_COLLECTIVE_BLAME_H
 #define TESTS_COLLECTIVE_BLAME_H
 
@@ -6,6 +6,9 @@
 
 /* Of four ranks, each waits for the next, and the last makes no call. It shares rank 0's node. */
 void first_cause_is_named(rank *self);
+
+/* The same among three, of which the one in between has queued further calls. */
+void call_ahead_is_no_wait(rank *self);
 
 /* Each of two or three ranks first calls the group that it shares with the next one. */
 void cycle_is_shown(rank *self);

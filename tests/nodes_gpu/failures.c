@@ -200,6 +200,7 @@ const scenario failure_scenarios[] = {
            .calls = 60, .replays = true)},
     {STALL("message", "ab", {SEND_RECV_BATCH, MFL_F32, .count = LARGE}, .calls = 3)},
     {"blame/first-cause", first_cause_is_named, ON_NODES("aaba"), .timeout = TIMEOUT},
+    {"blame/call-ahead", call_ahead_is_no_wait, ON_NODES("aab"), .timeout = TIMEOUT},
     {"blame/opposite-order", cycle_is_shown, ON_NODES("ab"), .timeout = TIMEOUT},
     {"blame/cycle-of-three", cycle_is_shown, ON_NODES("aab"), .timeout = TIMEOUT},
     {"end/abort", abort_ends_waits, ON_NODES("aab")},
