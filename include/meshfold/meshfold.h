@@ -160,7 +160,8 @@ MFL_API int mfl_mesh_size(const mfl_mesh *mesh);
 MFL_API int mfl_mesh_gpu(const mfl_mesh *mesh);
 
 /* MFL_OK, or the first cause of the mesh's failure on any rank. Any thread may ask. On a GPU this
- * gives the outcome of the calls whose stream has been synchronised. */
+ * gives the outcome of the calls whose stream has been synchronised. Asking every 50 ms lets
+ * a timeout on another node follow this process's waits from one mesh into another. */
 MFL_API mfl_status mfl_mesh_check(mfl_mesh *mesh);
 
 /* Fails the mesh on every rank with MFL_ABORTED, ending calls that wait. Any thread may call it.

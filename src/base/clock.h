@@ -20,6 +20,11 @@ static inline uint64_t mfl_deadline(uint64_t start, uint64_t timeout) {
     return timeout ? start + timeout : UINT64_MAX;
 }
 
+/* The clock may have started less than `span` ago. */
+static inline uint64_t mfl_before(uint64_t time, uint64_t span) {
+    return span < time ? time - span : 0;
+}
+
 static inline struct timespec mfl_timespec(uint64_t duration) {
     const struct timespec span = {(time_t)(duration / MFL_SECOND), (long)(duration % MFL_SECOND)};
     return span;

@@ -65,7 +65,7 @@ void mfl_chain_follow(int waiter, const mfl_notice *wait, mfl_witness *witness, 
         mfl_rank_set visited = {0};
         for (int actor = waiter; !mfl_rank_set_has(&visited, actor);) {
             mfl_rank_set_add(&visited, actor);
-            memcpy(out->doing[out->links], seen.longest_wait[actor].doing, sizeof *out->doing);
+            out->waits[out->links] = seen.longest_wait[actor];
             actor = out->actors[++out->links] = seen.first_missing[actor];
         }
         return;
@@ -75,18 +75,18 @@ void mfl_chain_follow(int waiter, const mfl_notice *wait, mfl_witness *witness, 
         out->links++;
     for (int actor = cause, i = out->links; i > 0; actor = seen.waited_for_by[actor], i--) {
         out->actors[i] = actor;
-        memcpy(out->doing[i - 1], seen.missed_at[actor].doing, sizeof *out->doing);
+        out->waits[i - 1] = seen.missed_at[actor];
     }
 }
 
 static mfl_status fail_cycle(mfl_scene *scene, const mfl_chain *chain, uint64_t timeout) {
     mfl_message_set("ranks wait for each other in a cycle: rank %d waited %g s for rank %d at %s",
                     chain->actors[0], (double)timeout / MFL_SECOND, chain->actors[1],
-                    chain->doing[0]);
+                    chain->waits[0].doing);
     for (int i = 1; i < chain->links; i++)
         mfl_message_set("%s; %s waits for %s at %s", mfl_last_error(),
                         mfl_scene_name(scene, chain->actors[i]).text,
-                        mfl_scene_name(scene, chain->actors[i + 1]).text, chain->doing[i]);
+                        mfl_scene_name(scene, chain->actors[i + 1]).text, chain->waits[i].doing);
     return MFL_TIMEOUT;
 }
 
@@ -105,7 +105,7 @@ mfl_status mfl_fail_timeout_traced(mfl_scene *scene, int waiter, const mfl_notic
     (void)mfl_fail_timeout(waiter, missing, count, timeout, wait->doing);
     for (int i = 1; i < chain.links; i++)
         mfl_message_set("%s did not arrive at %s, so %s",
-                        mfl_scene_name(scene, chain.actors[i + 1]).text, chain.doing[i],
+                        mfl_scene_name(scene, chain.actors[i + 1]).text, chain.waits[i].doing,
                         mfl_last_error());
     return MFL_TIMEOUT;
 }

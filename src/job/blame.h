@@ -7,13 +7,13 @@
 /* What holds up an actor of a scene, if anything; returns how many notices. */
 typedef int mfl_witness(void *context, int actor, mfl_notice out[MFL_NOTICES]);
 
-/* actors[i] waits for actors[i + 1], in doing[i]. The last either waits for nobody, or has appeared
+/* actors[i] waits for actors[i + 1], in waits[i]. The last either waits for nobody, or has appeared
  * before and so closes a cycle. */
 typedef struct mfl_chain {
     int links;
     bool is_cycle;
     int actors[MFL_MAX_ACTORS + 1];
-    char doing[MFL_MAX_ACTORS][sizeof((mfl_notice *)0)->doing];
+    mfl_notice waits[MFL_MAX_ACTORS];
 } mfl_chain;
 
 /* The shortest way from `waiter`, through `wait`, to a rank that is not waiting; or else a cycle.

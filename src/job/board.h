@@ -64,6 +64,7 @@ enum { MFL_NOTE_BYTES = 256 };
 typedef struct mfl_seat {
     mfl_bell bell;
     mfl_profile profile;
+    mfl_process remote;       /* in place of all else, for a rank of another node */
     _Atomic uint32_t aborted; /* by a rank of this process, so its kernels are not to trap */
     mfl_verdict verdict;      /* written once, before the board's `failed` can point here */
     /* Where this rank's kernels leave the cause of a failure, in their transport's format. */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "job/segment.h"
@@ -35,6 +36,16 @@ uint64_t mfl_pid_namespace(void) {
     struct stat space = {0};
     (void)stat("/proc/self/ns/pid", &space);
     return space.st_ino;
+}
+
+/* Other machines, and containers that share a socket namespace, reuse our process id. */
+mfl_process mfl_own_process(void) {
+    struct utsname machine = {0};
+    (void)uname(&machine);
+    uint64_t token = mfl_hash(mfl_hash(0, mfl_pid_namespace()), (uint64_t)getpid());
+    for (const char *letter = machine.nodename; *letter; letter++)
+        token = mfl_hash(token, (unsigned char)*letter);
+    return (mfl_process){token, getpid()};
 }
 
 static bool descends_from(int process, int ancestor) {

@@ -34,4 +34,6 @@ char mfl_process_state(int process);
 /* Identifies the space in which this process's ids hold. */
 uint64_t mfl_pid_namespace(void);
 
+mfl_process mfl_own_process(void);
+
 #endif

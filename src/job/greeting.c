@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "job/boards.h"
 #include "job/packet.h"
 #include "job/socket.h"
 #include "job/venue.h"
@@ -53,6 +54,7 @@ static mfl_status prepare(mfl_job *job, const char *terms) {
     mfl_packet *ours = &remote->inboxes[job->rank]->packet;
     ours->greeting.protocol = MFL_PROTOCOL;
     ours->greeting.node = mfl_uplink_node(job->uplink);
+    ours->greeting.process = mfl_own_process();
     snprintf(ours->greeting.terms, sizeof ours->greeting.terms, "%s", terms);
     if (getrandom(&ours->greeting.nonce, sizeof(uint64_t), 0) != sizeof(uint64_t))
         return mfl_fail_errno("naming the job");
@@ -155,6 +157,7 @@ mfl_status mfl_remote_open(mfl_job *job, const char *terms, uint64_t *nonce) {
     number_nodes(job, nonce);
     for (int rank = 0; rank < job->size; rank++) {
         if (mfl_job_is_remote(job, rank)) {
+            job->remote->processes[rank] = job->remote->inboxes[rank]->packet.greeting.process;
             mfl_packet_expect(job, rank);
         } else {
             free(job->remote->inboxes[rank]);
@@ -162,4 +165,9 @@ mfl_status mfl_remote_open(mfl_job *job, const char *terms, uint64_t *nonce) {
         }
     }
     return MFL_OK;
+}
+
+void mfl_remote_seat_all(mfl_job *job) {
+    for (int rank = 0; job->remote && rank < job->size; rank++)
+        job->board->seats[rank].remote = job->remote->processes[rank];
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "job/meeting.h"
+#include "job/remote.h"
 #include "job/segment.h"
 #include "job/socket.h"
 
@@ -137,6 +138,7 @@ mfl_status mfl_meeting_host(mfl_meeting *at) {
         mfl_segment_create("meshfold-board", mfl_board_bytes(job->size), &job->board_descriptor));
     MFL_TRY(
         mfl_segment_map(job->board_descriptor, mfl_board_bytes(job->size), (void **)&job->board));
+    mfl_remote_seat_all(job);
     job->board->seats[at->host].profile = at->hello.profile;
     atomic_store(&job->board->presence[at->host], MFL_PRESENT);
     if (at->count == 1)

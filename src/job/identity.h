@@ -14,6 +14,11 @@ typedef struct mfl_identity {
     char job[MFL_JOB_NAME_BYTES]; /* empty until known */
 } mfl_identity;
 
+typedef struct mfl_process {
+    uint64_t token; /* tells it from all others of the job; 0 for none */
+    int pid;
+} mfl_process;
+
 /* Fills in what is not known from the launcher's environment. With no launcher, a rank is alone. */
 mfl_status mfl_identity_complete(mfl_identity *identity);
 

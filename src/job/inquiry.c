@@ -1,5 +1,6 @@
 #include "job/inquiry.h"
 
+#include "job/hearsay.h"
 #include "job/packet.h"
 #include "job/wait.h"
 
@@ -35,7 +36,7 @@ void mfl_inquiry_send(mfl_job *job) {
     pthread_mutex_unlock(&job->remote->lock);
 }
 
-int mfl_inquiry_waits(mfl_job *job, int rank, uint64_t deadline, mfl_notice out[MFL_NOTICES]) {
+static int read_answer(mfl_job *job, int rank, uint64_t deadline, mfl_notice out[MFL_NOTICES]) {
     pthread_mutex_lock(&job->remote->lock);
     const mfl_pouch *answer = job->remote->answers[rank];
     int count = 0;
@@ -46,9 +47,16 @@ int mfl_inquiry_waits(mfl_job *job, int rank, uint64_t deadline, mfl_notice out[
     return count;
 }
 
+int mfl_inquiry_waits(mfl_job *job, mfl_scene *scene, int actor, uint64_t deadline,
+                      mfl_notice out[MFL_NOTICES]) {
+    const int count = actor < job->size ? read_answer(job, actor, deadline, out) : 0;
+    const uint64_t life = mfl_min(MFL_HEARSAY_LIFE, job->timeout / 2);
+    return count ? count : mfl_hearsay_waits(scene, actor, mfl_before(deadline, life), out);
+}
+
 void mfl_inquiry_answer(mfl_job *job) {
     mfl_rank_set *inquirers = &job->remote->inquirers;
-    if (memcmp(inquirers, &(mfl_rank_set){0}, sizeof *inquirers) == 0)
+    if (mfl_rank_set_is_empty(inquirers))
         return;
     mfl_notice waits[MFL_NOTICES];
     const int count =
@@ -60,6 +68,6 @@ void mfl_inquiry_answer(mfl_job *job) {
     memcpy(packet.answer.waits, waits, packet.answer.count * sizeof *waits);
     for (int rank = 0; rank < job->size; rank++)
         if (mfl_rank_set_has(inquirers, rank))
-            mfl_packet_offer(job, rank, &packet);
+            (void)mfl_packet_offer(job, rank, &packet);
     *inquirers = (mfl_rank_set){0};
 }

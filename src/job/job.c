@@ -16,13 +16,9 @@
 #include "job/sentinel.h"
 #include "job/socket.h"
 
-/* Containers that share a socket namespace may still reuse each other's process ids. */
-static uint64_t process_token(void) {
-    return mfl_hash(mfl_hash(0, mfl_pid_namespace()), (uint64_t)getpid());
-}
-
 static mfl_status open_profile(mfl_job *job, mfl_profile *profile) {
-    *profile = (mfl_profile){.process = process_token(), .pid = getpid(), .quota = mfl_cpu_quota()};
+    const mfl_process own = mfl_own_process();
+    *profile = (mfl_profile){.process = own.token, .pid = own.pid, .quota = mfl_cpu_quota()};
     (void)sched_getaffinity(0, sizeof profile->cores, &profile->cores);
     if (getrandom(&profile->mailbox, sizeof profile->mailbox, 0) != sizeof profile->mailbox ||
         mfl_socket_listen(profile->mailbox, &job->mailbox) != MFL_IO_DONE)

@@ -60,6 +60,10 @@ static inline bool mfl_rank_set_has(const mfl_rank_set *set, int rank) {
     return set->words[rank / 64] >> rank % 64 & 1;
 }
 
+static inline bool mfl_rank_set_is_empty(const mfl_rank_set *set) {
+    return memcmp(set, &(mfl_rank_set){0}, sizeof *set) == 0;
+}
+
 /* ---- Calls ---- */
 
 enum { MFL_LOGS = 16, MFL_LOGGED_CALLS = 16, MFL_LOGGED_MESSAGES = 8 };
@@ -105,6 +109,26 @@ typedef struct mfl_notice {
     char doing[256];
 } mfl_notice;
 
+/* ---- Waits on other nodes; see job/hearsay.h ---- */
+
+enum { MFL_TESTIFIED_WAITS = 6 };
+
+typedef struct mfl_testified_wait {
+    union {
+        uint64_t age;  /* in a packet */
+        uint64_t seen; /* on a board */
+    };
+    mfl_process awaited;
+    uint8_t is_relay;
+    char doing[143];
+} mfl_testified_wait;
+
+/* The first wait is the witness's own, and each other that of the process awaited before. */
+typedef struct mfl_testimony {
+    uint64_t count;
+    mfl_testified_wait waits[MFL_TESTIFIED_WAITS];
+} mfl_testimony;
+
 /* ---- Refused calls that took no turn; see job/lapse.h ---- */
 
 typedef struct mfl_lapse {
@@ -143,6 +167,9 @@ typedef struct mfl_journal {
     mfl_cell notice_version;
     mfl_cell notices[MFL_NOTICES][MFL_CELLS(mfl_notice)];
     mfl_cell pulses[MFL_MAX_RANKS]; /* written by kernels */
+
+    /* All that a rank of another node has here. Whoever holds `notices_lock` may write it. */
+    mfl_cell testimony[MFL_CELLS(mfl_testimony)];
 
     mfl_cell lapse_count;
     mfl_cell lenient_until; /* with lapses that began before then; see has_erred_alike */

@@ -70,7 +70,8 @@ void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now) {
         return;
     mfl_journal *journal = mfl_job_journal(job);
     mfl_notice waits[MFL_NOTICES];
-    const int count = mfl_pulse_waits(journal, job->size, self->pulses, waits);
+    const bool has_kept_up = now - self->looked < MFL_NOTICE_LIFE; /* or a change may be old */
+    const int count = has_kept_up ? mfl_pulse_waits(journal, job->size, self->pulses, waits) : 0;
     for (int peer = 0; peer < job->size; peer++)
         self->pulses[peer] = journal->pulses[peer];
     self->looked = now;
@@ -88,7 +89,8 @@ void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now) {
         wait->is_relay = true;
         mfl_notice_post(journal, wait);
     }
-    inquire_for_kernels(self, job, now);
+    if (job->remote)
+        inquire_for_kernels(self, job, now);
 }
 
 /* Of several peers any may have done its part, even one that has died. So none is singled out. */

@@ -1,5 +1,6 @@
 /* Kernels post no notices and answer no inquiry. In a mesh across nodes a thread of each rank, its
- * *lookout*, does so for them, and a timeout can follow their waits as it does a host's.
+ * *lookout*, does so for them, and a timeout can follow their waits as it does a host's. Within one
+ * node it is whoever checks the mesh.
  *
  * It speaks only of waits that have lasted for a notice's life, and leaves its notices to run out.
  * A stopped rank's kernels may go on waiting, but its lookout is silent, so it gets the blame. */

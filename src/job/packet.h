@@ -12,6 +12,8 @@ typedef enum mfl_packet_kind {
     MFL_PACKET_ANSWER,
     MFL_PACKET_LAPSE,
     MFL_PACKET_OBITUARY,
+    MFL_PACKET_SUMMONS,
+    MFL_PACKET_TESTIMONY,
 } mfl_packet_kind;
 
 enum { MFL_ANSWERED_WAITS = 3 };
@@ -27,11 +29,13 @@ typedef struct mfl_packet {
             int protocol;
             uint64_t node, nonce;
             char terms[MFL_TERMS_BYTES];
+            mfl_process process;
         } greeting; /* the first from each rank; with a status, `terms` says why it declines */
         struct {
             int count;
             mfl_notice waits[MFL_ANSWERED_WAITS];
         } answer;
+        mfl_testimony testimony;
         mfl_lapse lapse;
         uint32_t dead; /* the rank */
     };
@@ -57,14 +61,23 @@ typedef struct mfl_remote {
     mfl_rank_set dead;      /* that this rank has told or been told of */
     mfl_reserve spares;     /* pouches for letters */
     bool has_told;
+
+    mfl_process processes[MFL_MAX_RANKS];
+    struct mfl_summons {
+        uint64_t time;
+        bool is_open;
+    } summonses[MFL_MAX_RANKS]; /* this rank's latest, to each */
+    mfl_rank_set summoners;     /* that have had no testimony */
+    uint64_t exchanged;         /* when this rank last saw to both */
 } mfl_remote;
 
 /* These need the lock, once other threads can know of the job. */
 void mfl_packet_dispatch(mfl_job *job, mfl_pouch *pouch, int to);
 void mfl_packet_expect(mfl_job *job, int from);
 
-/* For packets that can be done without: to one rank, or to all of the other nodes. */
-void mfl_packet_offer(mfl_job *job, int to, const mfl_packet *packet);
+/* For packets that can be done without: to one rank, if it can be sent, or to all of the other
+ * nodes. */
+bool mfl_packet_offer(mfl_job *job, int to, const mfl_packet *packet);
 void mfl_packet_broadcast(mfl_job *job, const mfl_packet *packet);
 
 /* Frees the pouches that have left. Returns the flight of one to `to` that has not, or NULL. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "job/hearsay.h"
 #include "job/inquiry.h"
 #include "job/packet.h"
 #include "job/socket.h"
@@ -71,24 +72,25 @@ const mfl_flight *mfl_packet_still_leaving(mfl_job *job, int to) {
     return found;
 }
 
-void mfl_packet_offer(mfl_job *job, int to, const mfl_packet *packet) {
+bool mfl_packet_offer(mfl_job *job, int to, const mfl_packet *packet) {
     mfl_pouch *pouch = malloc(sizeof *pouch);
     if (!pouch)
-        return;
+        return false;
     post(job, pouch, to, packet);
     /* A network may turn this thread away, which must not count against a later letter. */
     if (pouch->flight.broken) {
         job->remote->leaving = pouch->next;
         free(pouch);
-        return;
+        return false;
     }
     (void)mfl_packet_still_leaving(job, to);
+    return true;
 }
 
 void mfl_packet_broadcast(mfl_job *job, const mfl_packet *packet) {
     for (int rank = 0; rank < job->size; rank++)
         if (mfl_job_is_remote(job, rank))
-            mfl_packet_offer(job, rank, packet);
+            (void)mfl_packet_offer(job, rank, packet);
 }
 
 static bool is_flushed(mfl_job *job) {
@@ -132,6 +134,20 @@ static mfl_pouch **place_for(mfl_remote *remote, int from, mfl_packet_kind kind)
     return last;
 }
 
+/* Deals with a packet that need not be kept, or returns false. */
+static bool take_note(mfl_job *job, int from, const mfl_packet *packet) {
+    mfl_remote *remote = job->remote;
+    switch (packet->kind) {
+    case MFL_PACKET_INQUIRY: mfl_rank_set_add(&remote->inquirers, from); return true;
+    case MFL_PACKET_SUMMONS: mfl_rank_set_add(&remote->summoners, from); return true;
+    case MFL_PACKET_TESTIMONY: mfl_hearsay_file(job, from, &packet->testimony); return true;
+    case MFL_PACKET_OBITUARY:
+        mfl_rank_set_add(&remote->dead, (int)(packet->dead % MFL_MAX_RANKS));
+        return true;
+    default: return false;
+    }
+}
+
 /* Files the packets that have come from one rank, and stops at a verdict. */
 static void take_in(mfl_job *job, int from, mfl_verdict *verdict) {
     mfl_remote *remote = job->remote;
@@ -143,14 +159,8 @@ static void take_in(mfl_job *job, int from, mfl_verdict *verdict) {
             remote->has_told = true;
             return;
         }
-        if (inbox->packet.kind == MFL_PACKET_INQUIRY) {
-            mfl_rank_set_add(&remote->inquirers, from);
+        if (take_note(job, from, &inbox->packet))
             continue;
-        }
-        if (inbox->packet.kind == MFL_PACKET_OBITUARY) {
-            mfl_rank_set_add(&remote->dead, (int)(inbox->packet.dead % MFL_MAX_RANKS));
-            continue;
-        }
         mfl_pouch **place = place_for(remote, from, inbox->packet.kind);
         if (!*place && !(*place = mfl_reserve_allocate(&remote->spares, sizeof **place)))
             return; /* it stays in the inbox */

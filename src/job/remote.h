@@ -11,7 +11,10 @@
  * only this node's ranks of this mesh know. */
 mfl_status mfl_remote_open(mfl_job *job, const char *terms, uint64_t *nonce);
 
-/* In place of that, as mfl_job_decline. It allocates nothing. */
+/* For the rank that makes the board, before any other has it. */
+void mfl_remote_seat_all(mfl_job *job);
+
+/* In place of opening, as mfl_job_decline. It allocates nothing. */
 mfl_status mfl_remote_decline(mfl_uplink *uplink, int rank, int size, mfl_status status);
 
 /* Gives what has been sent a moment to get out, whether or not the others are there. */

@@ -18,6 +18,7 @@ typedef struct mfl_scene {
     struct mfl_actor {
         uint64_t process; /* 0 if it is not to be followed */
         int pid;
+        bool is_remote; /* on another node, so that only hearsay tells of its waits */
         bool explored;
     } actors[MFL_MAX_ACTORS];
 } mfl_scene;
@@ -37,17 +38,23 @@ typedef struct mfl_role {
 /* Steps through an actor's roles, the one at home first, from a `role` of zeros. */
 bool mfl_scene_next_role(mfl_scene *scene, int actor, mfl_role *role);
 
-/* Meets every process that has a rank in that mesh. */
+/* The actor for a process, or MFL_NO_ACTOR. One that no known board has is taken to be remote. */
+int mfl_scene_meet(mfl_scene *scene, mfl_process who);
+
+/* Meets every process of this node that has a rank in that mesh. */
 void mfl_scene_add_cast(mfl_scene *scene, const mfl_board_view *view);
 
 /* Restates a notice, made in a role, in terms of actors. False if it names none. */
 bool mfl_scene_translate(mfl_scene *scene, const mfl_role *role, mfl_notice *notice);
 
+/* Adds to its words that it is not of the home mesh. */
+void mfl_notice_mark_elsewhere(mfl_notice *notice);
+
 /* The actor's host waits, in all its meshes, that were renewed after `oldest`. */
 int mfl_scene_waits(mfl_scene *scene, int actor, uint64_t oldest, mfl_notice out[MFL_NOTICES]);
 
 typedef struct mfl_actor_name {
-    char text[64];
+    char text[96];
 } mfl_actor_name;
 
 /* Such as "process 4242 (number 2 of 8)", by the largest of its meshes. */

@@ -130,8 +130,8 @@ typedef struct evidence {
 
 static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
     evidence *known = context;
-    if (actor < known->job->size && mfl_job_is_remote(known->job, actor))
-        return mfl_inquiry_waits(known->job, actor, known->deadline, out);
+    if (known->scene.actors[actor].is_remote)
+        return mfl_inquiry_waits(known->job, &known->scene, actor, known->deadline, out);
     return mfl_scene_waits(&known->scene, actor, known->oldest, out);
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "job/hearsay.h"
 #include "monitor/pulses.h"
 #include "monitor/summary.h"
 #include "monitor/trace.h"
@@ -20,6 +21,9 @@ typedef struct evidence {
 
 static int read_waits(evidence *known, int actor, mfl_notice out[MFL_NOTICES]) {
     const mfl_report *report = known->report;
+    if (known->scene.actors[actor].is_remote)
+        return mfl_hearsay_waits(&known->scene, actor, mfl_before(report->now, MFL_HEARSAY_LIFE),
+                                 out);
     const int posted = mfl_scene_waits(&known->scene, actor, report->now - MFL_NOTICE_LIFE, out);
     int count = 0;
     for (int i = 0; i < posted; i++)
@@ -132,7 +136,7 @@ static void look_at_rank(evidence *known, int rank) {
 
 static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
     evidence *known = context;
-    if (actor >= known->report->size)
+    if (actor >= known->report->size || known->scene.actors[actor].is_remote)
         return read_waits(known, actor, out);
     const mfl_rank_report *rank = &known->report->ranks[actor];
     memcpy(out, rank->waits, sizeof rank->waits);

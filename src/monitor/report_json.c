@@ -23,10 +23,12 @@ static void print_seconds(const char *before, uint64_t time, FILE *file) {
 
 /* A rank as its number, and a process of another mesh as an object. */
 static void print_actor(const mfl_report *report, const char *before, int actor, FILE *file) {
+    const struct mfl_actor *who = &report->scene->actors[actor];
     if (actor < report->size)
         fprintf(file, "%s%d", before, actor);
     else
-        fprintf(file, "%s{\"process\": %d}", before, report->scene->actors[actor].pid);
+        fprintf(file, "%s{\"process\": %d%s}", before, who->pid,
+                who->is_remote ? ", \"on_another_node\": true" : "");
 }
 
 static void print_wait(const mfl_report *report, const mfl_notice *wait, FILE *file) {

@@ -18,7 +18,7 @@ static mfl_hold_up hold_up_of(const mfl_report *report) {
     const mfl_chain *chain = &report->chain;
     const int actor = chain->is_cycle ? first_in_cycle(report) : chain->actors[chain->links];
     mfl_hold_up found = {.cause = "a rank that is absent"};
-    if (actor >= report->size || report->ranks[actor].pid)
+    if (report->scene->actors[actor].pid)
         snprintf(found.cause, sizeof found.cause, "%s%s", chain->is_cycle ? "a cycle through " : "",
                  mfl_scene_process_name(report->scene, actor).text);
     for (int i = 0; i < report->size; i++) {

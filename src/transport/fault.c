@@ -37,9 +37,8 @@ static bool has_timed_out(const mfl_job *job, int rank, mfl_notice *out) {
  */
 static int witness(void *context, int actor, mfl_notice out[MFL_NOTICES]) {
     evidence *known = context;
-    if (actor < known->job->size &&
-        mfl_job_is_remote(known->job, actor)) /* the lookout has asked */
-        return mfl_inquiry_waits(known->job, actor, mfl_now(), out);
+    if (known->scene.actors[actor].is_remote) /* the lookout has asked */
+        return mfl_inquiry_waits(known->job, &known->scene, actor, mfl_now(), out);
     if (actor < known->job->size && has_timed_out(known->job, actor, out))
         return 1;
     const int count = mfl_backlog_waits(&known->backlog, actor, out);

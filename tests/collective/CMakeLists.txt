@@ -1,10 +1,9 @@
 # The collectives through the public API: one set of scenarios, and a program for each platform.
 
 add_library(collective_scenarios STATIC
-  allocation_count.c arguments.c arithmetic.c blame.c conformance.c deadline.c huge_count.c
-  joining.c
-  liveness.c mismatch.c nodes_errors.c nodes_traffic.c objects.c order.c resources.c started.c
-  started_errors.c uneven.c uneven_errors.c)
+  allocation_count.c arguments.c arithmetic.c blame.c conformance.c deadline.c hearsay.c
+  huge_count.c joining.c liveness.c mismatch.c nodes_errors.c nodes_traffic.c objects.c order.c
+  resources.c started.c started_errors.c uneven.c uneven_errors.c)
 if(MESHFOLD_HAS_CUDA)
   target_sources(collective_scenarios PRIVATE context.c graphs.c streams.c)
 endif()

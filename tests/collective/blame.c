@@ -2,6 +2,7 @@
 #include "collective/blame.h"
 #include "collective/started.h"
 
+#include <meshfold/network.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -117,19 +118,14 @@ static void stopped_waiter_is_blamed(rank *self) {
     kill(rank_process(self, 1), SIGCONT);
 }
 
-/* As PyTorch's process groups and NCCL's communicators are: a mesh of two ranks, with its group. */
-typedef struct duo {
-    mfl_mesh *mesh;
-    mfl_group *both;
-} duo;
-
-static duo duo_of(rank *self, int first, int second, double timeout) {
+duo duo_of(rank *self, int first, int second, double timeout) {
     duo made = {0};
     rank_meet(self);
     if (self->index == first || self->index == second) {
         char job[128];
         snprintf(job, sizeof job, "%s-%d-%d", self->job, first, second);
         mfl_options *options = rank_options(self);
+        require_ok(self, mfl_options_set_network(options, NULL));
         require_ok(self, mfl_options_set_job(options, job));
         require_ok(self, mfl_options_set_rank(options, self->index == second, 2));
         require_ok(self, mfl_options_set_timeout(options, timeout));

@@ -1,4 +1,4 @@
-/* The bodies of the scenarios that GPUs across nodes also run. */
+/* What other scenarios share with those of blame.c, such as those of GPUs across nodes. */
 #ifndef TESTS_COLLECTIVE_BLAME_H
 #define TESTS_COLLECTIVE_BLAME_H
 
@@ -12,5 +12,14 @@ void call_ahead_is_no_wait(rank *self);
 
 /* Each of two or three ranks first calls the group that it shares with the next one. */
 void cycle_is_shown(rank *self);
+
+/* As PyTorch's process groups and NCCL's communicators are: a mesh of two ranks, with its group. */
+typedef struct duo {
+    mfl_mesh *mesh;
+    mfl_group *both;
+} duo;
+
+/* All ranks call it, and the others get zeros. The mesh has no network. */
+duo duo_of(rank *self, int first, int second, double timeout);
 
 #endif

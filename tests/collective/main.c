@@ -26,6 +26,7 @@ int main(int argc, char **argv) {
         graph_scenarios,
         context_scenarios,
 #endif
+        (PLATFORM & ON_CPU) ? hearsay_scenarios : NULL, /* tests/nodes_gpu has the rest */
         NULL,
     };
     return run_scenarios(PLATFORM, tables, argc, argv);

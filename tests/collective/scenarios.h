@@ -7,6 +7,7 @@
 extern const scenario argument_scenarios[];
 extern const scenario arithmetic_scenarios[];
 extern const scenario blame_scenarios[];
+extern const scenario hearsay_scenarios[];
 extern const scenario conformance_scenarios[];
 extern const scenario deadline_scenarios[];
 extern const scenario huge_count_scenarios[];

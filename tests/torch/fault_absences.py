@@ -89,7 +89,7 @@ def wait_in_a_chain(device, folder):
     near, far = pair_up(device, [0, 2], SHORT), pair_up(device, [1, 2], ranks.TIMEOUT)
     culprit = process_of(CULPRIT)
     if dist.get_rank() == 0:
-        with pytest.raises(meshfold.TimedOutError, match=rf"^process {culprit} \(number 1 of 3\)"):
+        with pytest.raises(meshfold.TimedOutError, match=rf"^process {culprit} \(number 1 of 3\b"):
             reduce_in(near, device)
         announce(folder, "gave up")
     else:

@@ -112,13 +112,13 @@ def test_an_absence(run, absence, tmp_path):
 
 
 @on_each_device
-@pytest.mark.parametrize("nodes", [None])
+@pytest.mark.parametrize("nodes", [None, "011", "010", "001"])
 def test_a_chain_names_its_first_cause(run, tmp_path):
     run(absences.wait_in_a_chain, tmp_path)
 
 
 @on_each_device
-@pytest.mark.parametrize("nodes", [None])
+@on_each_layout
 def test_a_cycle_is_shown(run, tmp_path):
     """To the group that gives up first, which ends the cycle."""
     messages = run(absences.wait_in_a_cycle, tmp_path)

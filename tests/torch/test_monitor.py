@@ -66,6 +66,27 @@ def test_status_shows_who_waits_for_whom(job):
         assert rank["waits"][0]["at"].endswith('of group "world"')
 
 
+def look_from_the_other_node(device):
+    """Rank 2 is late, and rank 0 waits for it through rank 1. Returns rank 0's view of that."""
+    dist.all_gather_object(processes := [None] * 3, os.getpid())
+    tensor = torch.ones(1, device=device)
+    dist.all_reduce(tensor)
+    seen = None
+    if dist.get_rank() == 2:
+        seen = ranks.eventually(
+            lambda: [mesh["chain"] for mesh in meshes_of([processes[0], None, None])],
+            lambda chains: any(chain[-1:] == [2] for chain in chains),
+        )
+    dist.all_reduce(tensor)
+    assert tensor.item() == 9
+    return seen
+
+
+def test_status_follows_a_wait_to_another_node(device):
+    chains = ranks.run(3, look_from_the_other_node, device, device=device, nodes="011")[2]
+    assert [0, 2] in chains or [0, 1, 2] in chains
+
+
 def test_the_trace_has_every_ranks_calls(job, device):
     processes, _, folder = job
     events = json.loads((folder / "trace.json").read_text())

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* Raised with every change to what ranks share or send to each other. */
-enum { MFL_PROTOCOL = 3 };
+enum { MFL_PROTOCOL = 4 };
 
 enum { MFL_GROUP_NAME_BYTES = 64 };
 

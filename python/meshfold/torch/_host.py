@@ -14,7 +14,7 @@ import torch
 
 from meshfold import _core
 from meshfold._errors import Error
-from meshfold.torch import _backward
+from meshfold.torch import _backward, _watchdog
 from meshfold.torch._call import Call
 from meshfold.torch._lane import Lane
 from meshfold.torch._porter import Errand, Porter
@@ -84,6 +84,8 @@ class HostLane(Lane):
         self._sweep_above = 0
         self.porter = Porter(roster.timeout.total_seconds(), self.mesh.abort)
         _lanes.add(self)
+        if self.network:
+            _watchdog.attend(self)
 
     def current_stream(self) -> None:
         return None

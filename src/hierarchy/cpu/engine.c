@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hierarchy/cpu/link.h"
+#include "job/hearsay.h"
 #include "job/remote.h"
 #include "job/segment.h"
 
@@ -16,7 +17,9 @@ static mfl_status open_port(mfl_hierarchy_port *port) {
 
 static mfl_status check(mfl_hierarchy_port *port) {
     mfl_remote_listen(port->job);
-    return mfl_job_check(port->job);
+    MFL_TRY(mfl_job_check(port->job));
+    mfl_hearsay_exchange(port->job, mfl_now());
+    return MFL_OK;
 }
 
 static mfl_status open_link(mfl_hierarchy_link *link, size_t lane_bytes) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/thread.h"
+#include "job/hearsay.h"
 #include "job/lapse.h"
 #include "job/lookout.h"
 #include "job/obituary.h"
@@ -33,6 +34,7 @@ static void *patrol(void *context) {
         if (!failed) {
             mfl_obituaries_publish(port->job);
             mfl_lookout_pass_on_pulses(&lookout, port->job, now);
+            mfl_hearsay_exchange(port->job, now);
             (void)mfl_lapse_review(port->job, now);
         }
         pthread_mutex_lock(&self->lock);

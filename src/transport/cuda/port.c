@@ -50,8 +50,11 @@ static mfl_status open_port(const mfl_members *everyone, mfl_port_settings *sett
     mfl_cuda_port *port = malloc(sizeof *port);
     if (!port)
         return mfl_fail(MFL_NO_MEMORY, "allocating the CUDA transport");
-    *port = (mfl_cuda_port){
-        .job = everyone->job, .ranks = everyone->size, .heap = heap, .settings = *settings};
+    *port = (mfl_cuda_port){.job = everyone->job,
+                            .ranks = everyone->size,
+                            .heap = heap,
+                            .settings = *settings,
+                            .is_looking_out = ATOMIC_FLAG_INIT};
     int previous;
     mfl_status status = mfl_gpu_enter(settings->gpu, &previous);
     if (status == MFL_OK)
@@ -111,10 +114,21 @@ mfl_status mfl_cuda_check(void *port) {
     return mfl_faults_check(((mfl_cuda_port *)port)->job);
 }
 
+/* The logs explain a timeout of this node's kernels. Hosts and other nodes go by notices. */
+static mfl_status check(void *state) {
+    mfl_cuda_port *port = state;
+    MFL_TRY(mfl_cuda_check(port));
+    if (!atomic_flag_test_and_set(&port->is_looking_out)) {
+        mfl_lookout_pass_on_pulses(&port->lookout, port->job, mfl_now());
+        atomic_flag_clear(&port->is_looking_out);
+    }
+    return MFL_OK;
+}
+
 const mfl_transport mfl_transport_cuda = {
     .open = open_port,
     .close = close_port,
-    .check = mfl_cuda_check,
+    .check = check,
     .allocate = allocate,
     .release = release,
     .open_link = mfl_cuda_open_link,

@@ -3,6 +3,7 @@
 #define MFL_TRANSPORT_CUDA_PORT_H
 
 #include "gpu/runtime.h"
+#include "job/lookout.h"
 #include "transport/cuda/layout.h"
 #include "transport/cuda/mapping.h"
 #include "transport/cuda/order.h"
@@ -17,6 +18,9 @@ typedef struct mfl_cuda_port {
     mfl_gpu_breaker *breaker;
 
     mfl_mapping board; /* as the GPU reaches it */
+
+    atomic_flag is_looking_out;
+    mfl_lookout lookout;
 } mfl_cuda_port;
 
 typedef struct mfl_cuda_link {
