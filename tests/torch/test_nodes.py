@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from datetime import timedelta
 from unittest import mock
 
@@ -95,6 +96,22 @@ def leave_many_groups_first():
 
 def test_groups_share_their_wait_for_a_peer_that_stays():
     ranks.run(2, leave_many_groups_first, nodes="01")
+
+
+def count_carriers():
+    return sum(thread.name == "meshfold network" for thread in threading.enumerate())
+
+
+def rest_after_a_burst():
+    """At rest one thread has the receive that is always pending, and one waits for work."""
+    for _ in range(2):
+        dist.all_reduce(tensor := torch.ones(1 << 20))
+        assert tensor.eq(2).all() and count_carriers() > 2
+        ranks.eventually(count_carriers, lambda count: count == 2)
+
+
+def test_spare_threads_go():
+    ranks.run(2, rest_after_a_burst, nodes="01")
 
 
 def test_two_torchrun_agents():

@@ -20,6 +20,9 @@ _FOREVER = timedelta(days=36500)
 # long after its last traffic. Groups that are closed one after another thus share the wait.
 _LINGER_SECONDS = 1.0
 
+# A burst of transfers hires threads, which go once they have had no work for this long.
+_SPARE_SECONDS = 2.0
+
 # Above the tags that a mesh uses.
 _FAREWELL_TAG = 1 << 15
 _UNANSWERED_TAG = _FAREWELL_TAG + 1
@@ -42,7 +45,7 @@ class GlooNetwork:
         self._relay = _core.Relay(options, roster.nodes.index(roster.nodes[roster.rank]))
         self._turn = threading.Lock()  # to take a transfer and start it, which keeps their order
         self._lock = threading.Lock()  # for the next two
-        self._carriers: list[threading.Thread] = []
+        self._carriers: set[threading.Thread] = set()
         self._idle = 0
         self._last_traffic = time.monotonic()
         self._has_started_all = threading.Event()  # once the relay is closed
@@ -51,7 +54,7 @@ class GlooNetwork:
 
     def _hire(self) -> None:
         carrier = threading.Thread(target=self._carry, name="meshfold network", daemon=True)
-        self._carriers.append(carrier)
+        self._carriers.add(carrier)
         self._idle += 1
         carrier.start()
 
@@ -59,11 +62,21 @@ class GlooNetwork:
         start = self._gloo.send if direction == _core.SEND else self._gloo.recv
         return start([tensor], peer, tag)
 
+    def _await_turn(self) -> bool:
+        """False if this carrier is not needed any more."""
+        while not self._turn.acquire(timeout=_SPARE_SECONDS):
+            with self._lock:
+                if self._idle > 1:
+                    self._idle -= 1
+                    self._carriers.remove(threading.current_thread())
+                    return False
+        return True
+
     def _carry(self) -> None:
-        while True:
+        while self._await_turn():
             ticket, error = 0, None
             try:
-                with self._turn:
+                try:
                     if (transfer := self._relay.take()) is None:
                         self._has_started_all.set()
                         return
@@ -74,6 +87,8 @@ class GlooNetwork:
                         if self._idle == 0:
                             self._hire()
                     work = self._start(torch.frombuffer(buffer, dtype=torch.uint8), *route)
+                finally:
+                    self._turn.release()
                 work.wait(_FOREVER)
                 self._last_traffic = time.monotonic()
             except RuntimeError as cause:
@@ -81,6 +96,10 @@ class GlooNetwork:
             with self._lock:
                 self._idle += 1
             self._relay.finish(ticket, error)
+
+    def _list_live_carriers(self) -> list[threading.Thread]:
+        with self._lock:
+            return [carrier for carrier in self._carriers if carrier.is_alive()]
 
     def close(self) -> None:
         if self not in _networks:
@@ -103,8 +122,8 @@ class GlooNetwork:
             with contextlib.suppress(RuntimeError):
                 work = self._start(torch.empty(1), peer, _UNANSWERED_TAG, _core.RECV)
                 work.wait(timedelta(milliseconds=1))
-        for carrier in self._carriers:
-            carrier.join()
+        while carriers := self._list_live_carriers():  # one of them may still hire another
+            carriers[0].join()
         del self._gloo
 
 
