@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -119,7 +120,9 @@ mfl_status mfl_uplink_take_tags(mfl_uplink *uplink, int count, int *first) {
 /* With the lock held, after a callback. */
 static void note(mfl_uplink *uplink, mfl_flight *flight, mfl_status status) {
     flight->broken = status != MFL_OK;
-    if (status == MFL_OK || uplink->troubles[flight->peer].status != MFL_OK)
+    /* A thread that was turned away says nothing of what befalls the others later. */
+    const mfl_status known = uplink->troubles[flight->peer].status;
+    if (status == MFL_OK || (known != MFL_OK && known != MFL_UNSUPPORTED))
         return;
     uplink->troubles[flight->peer].status = status;
     snprintf(uplink->troubles[flight->peer].reason, TROUBLE_BYTES, "%s",
@@ -182,7 +185,8 @@ bool mfl_uplink_abandon(mfl_uplink *uplink, mfl_flight *flight) {
 mfl_status mfl_uplink_explain(mfl_uplink *uplink, const mfl_flight *flight, const char *doing) {
     pthread_mutex_lock(&uplink->lock);
     const mfl_status status = uplink->troubles[flight->peer].status;
-    const char *reason = uplink->troubles[flight->peer].reason; /* which is written only once */
+    char reason[TROUBLE_BYTES];
+    memcpy(reason, uplink->troubles[flight->peer].reason, sizeof reason);
     pthread_mutex_unlock(&uplink->lock);
     const int rank = uplink->endpoint.rank;
     if (status == MFL_INVALID || status == MFL_UNSUPPORTED)

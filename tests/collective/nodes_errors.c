@@ -128,6 +128,12 @@ static void another_thread_is_refused(rank *self) {
     rank_meet(self);
     const group all = group_by_axes(self, NULL);
     call_check(self, &all, &small_sum);
+
+    rank_meet(self);
+    if (self->index == 0) { /* the refusal must not stand in for later trouble */
+        network_cut(self);
+        expect_error(self, mfl_barrier(all.handle, NULL), MFL_PEER_LOST, "the cable is cut");
+    }
 }
 
 static mfl_status refuse_to_open(void *context, mfl_endpoint *endpoint) {
