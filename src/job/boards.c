@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,13 +15,18 @@
 
 /* ---- Processes ---- */
 
-static char read_stat(int process, int *parent) {
-    char text[256];
-    snprintf(text, sizeof text, "/proc/%d/stat", process);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    const ssize_t length = file < 0 ? 0 : read(file, text, sizeof text - 1);
+/* As much as fits, or nothing. */
+static void read_text(const char *path, char *text, size_t bytes) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = file < 0 ? 0 : read(file, text, bytes - 1);
     mfl_close(&file);
     text[length > 0 ? length : 0] = '\0';
+}
+
+static char read_stat(int process, int *parent) {
+    char path[sizeof "/proc/-2147483648/stat"], text[256];
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    read_text(path, text, sizeof text);
     const char *fields = strrchr(text, ')'); /* PID (NAME) STATE PARENT ... */
     const bool whole = fields && strlen(fields) > strlen(") S ");
     *parent = whole ? (int)strtol(fields + strlen(") S "), NULL, 10) : 0;
@@ -38,14 +44,26 @@ uint64_t mfl_pid_namespace(void) {
     return space.st_ino;
 }
 
+static uint64_t machine_token;
+
+/* Containers can share a name, and a machine's clones a boot. */
+static void identify_machine(void) {
+    struct utsname names = {0};
+    (void)uname(&names);
+    char boot[64];
+    read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+    char text[sizeof boot + sizeof names.nodename];
+    snprintf(text, sizeof text, "%s%s", boot, names.nodename);
+    for (const char *letter = text; *letter; letter++)
+        machine_token = mfl_hash(machine_token, (unsigned char)*letter);
+}
+
 /* Other machines, and containers that share a socket namespace, reuse our process id. */
 mfl_process mfl_own_process(void) {
-    struct utsname machine = {0};
-    (void)uname(&machine);
-    uint64_t token = mfl_hash(mfl_hash(0, mfl_pid_namespace()), (uint64_t)getpid());
-    for (const char *letter = machine.nodename; *letter; letter++)
-        token = mfl_hash(token, (unsigned char)*letter);
-    return (mfl_process){token, getpid()};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, identify_machine);
+    const uint64_t space = mfl_hash(machine_token, mfl_pid_namespace());
+    return (mfl_process){mfl_hash(space, (uint64_t)getpid()), getpid()};
 }
 
 static bool descends_from(int process, int ancestor) {
