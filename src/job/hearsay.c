@@ -7,7 +7,10 @@
 #include "job/wait.h"
 
 #define EXCHANGE_PAUSE (50 * MFL_MILLISECOND)
-#define SUMMONS_PAUSE (2 * EXCHANGE_PAUSE)
+
+/* Between summonses to one rank. */
+#define SHORTEST_PAUSE (2 * EXCHANGE_PAUSE)
+#define LONGEST_PAUSE MFL_SECOND
 
 /* ---- Reading ---- */
 
@@ -16,15 +19,31 @@ typedef struct sighting {
     bool at_home;
 } sighting;
 
-/* Keeps the latest word on `process`. A rank's own testimony counts even when it has no waits. */
+/* Once the wait that asked for it is over, a testimony is not kept up to date. */
+static bool read_testimony(const mfl_board_view *view, int rank, mfl_testimony *out) {
+    mfl_hearsay heard;
+    if (!mfl_record_read(view->board->journals[rank].hearsay, &heard, sizeof heard) ||
+        heard.summoner >= (uint64_t)view->size)
+        return false;
+    *out = heard.testimony;
+    mfl_notice waits[MFL_NOTICES];
+    const int count = mfl_notices_read(&view->board->journals[heard.summoner],
+                                       mfl_before(mfl_now(), MFL_NOTICE_LIFE), waits);
+    for (int i = 0; i < count; i++)
+        if (waits[i].since == heard.since)
+            return true;
+    return false;
+}
+
+/* Keeps the latest word on `process`. */
 static void read_board(const mfl_board_view *view, bool at_home, uint64_t process,
                        sighting *latest) {
     for (int rank = 0; rank < view->size; rank++) {
         mfl_testimony heard;
-        if (!mfl_record_read(view->board->journals[rank].testimony, &heard, sizeof heard))
+        if (!read_testimony(view, rank, &heard))
             continue;
         uint64_t waiter = view->board->seats[rank].remote.token;
-        for (uint64_t i = 0; i < mfl_min(mfl_max(heard.count, 1), MFL_TESTIFIED_WAITS); i++) {
+        for (uint64_t i = 0; i < mfl_min(heard.count, MFL_TESTIFIED_WAITS); i++) {
             if (waiter == process && heard.waits[i].seen > latest->wait.seen)
                 *latest = (sighting){heard.waits[i], at_home};
             waiter = heard.waits[i].awaited.token;
@@ -95,8 +114,8 @@ static void testify(mfl_job *job, const mfl_rank_set *summoners) {
     trace(job, &packet.testimony);
     pthread_mutex_lock(&job->remote->lock);
     for (int rank = 0; rank < job->size; rank++)
-        if (mfl_rank_set_has(summoners, rank) && !mfl_packet_offer(job, rank, &packet))
-            mfl_rank_set_add(&job->remote->summoners, rank);
+        if (mfl_rank_set_has(summoners, rank))
+            (void)mfl_packet_offer(job, rank, &packet);
     pthread_mutex_unlock(&job->remote->lock);
 }
 
@@ -107,22 +126,29 @@ static void testify(mfl_job *job, const mfl_rank_set *summoners) {
 void mfl_hearsay_file(mfl_job *job, int from, const mfl_testimony *testimony) {
     struct mfl_summons *summons = &job->remote->summonses[from];
     summons->is_open = false;
-    mfl_testimony filed = *testimony;
+    summons->was_in_vain = testimony->count == 0;
+    mfl_hearsay filed = {job->rank, summons->since, *testimony};
     for (int i = 0; i < MFL_TESTIFIED_WAITS; i++)
-        filed.waits[i].seen = mfl_before(summons->time, testimony->waits[i].age);
+        filed.testimony.waits[i].seen = mfl_before(summons->time, testimony->waits[i].age);
     mfl_journal *journal = &job->board->journals[from];
     if (atomic_flag_test_and_set(&journal->notices_lock)) /* a neighbour has the same news */
         return;
-    mfl_record_write(journal->testimony, mfl_tally(&journal->notice_version, 1), &filed,
+    mfl_record_write(journal->hearsay, mfl_tally(&journal->notice_version, 1), &filed,
                      sizeof filed);
     atomic_flag_clear(&journal->notices_lock);
 }
 
-static void summon(mfl_job *job, int rank, uint64_t now) {
+/* Testifying can take milliseconds, and a rank that waits for nothing has better uses for them. */
+static uint64_t pause_after(const struct mfl_summons *summons, uint64_t since) {
+    const uint64_t share = summons->was_in_vain ? mfl_before(summons->time, since) / 8 : 0;
+    return mfl_min(mfl_max(share, SHORTEST_PAUSE), LONGEST_PAUSE);
+}
+
+static void summon(mfl_job *job, int rank, uint64_t since, uint64_t now) {
     struct mfl_summons *summons = &job->remote->summonses[rank];
-    if (!summons->is_open && now >= summons->time + SUMMONS_PAUSE &&
+    if (!summons->is_open && now >= summons->time + pause_after(summons, since) &&
         mfl_packet_offer(job, rank, &(mfl_packet){.kind = MFL_PACKET_SUMMONS}))
-        *summons = (struct mfl_summons){now, true};
+        *summons = (struct mfl_summons){.time = now, .since = since, .is_open = true};
 }
 
 static void summon_the_overdue(mfl_job *job, uint64_t now) {
@@ -132,7 +158,7 @@ static void summon_the_overdue(mfl_job *job, uint64_t now) {
     for (const mfl_notice *wait = waits; wait < waits + count && wait->since + life <= now; wait++)
         for (int rank = 0; rank < job->size; rank++)
             if (mfl_rank_set_has(&wait->missing, rank) && mfl_job_is_remote(job, rank))
-                summon(job, rank, now);
+                summon(job, rank, wait->since, now);
 }
 
 void mfl_hearsay_exchange(mfl_job *job, uint64_t now) {

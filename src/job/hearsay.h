@@ -4,7 +4,7 @@
  * may have no network at all. So a rank that has long waited for one on another node *summons* it,
  * again and again. That one *testifies* to the chain of waits that holds up its process, in all its
  * meshes, as far as its own node knows from notices and from hearsay. The testimony goes on the
- * board, where a timeout in any mesh of this node finds it.
+ * board, where a timeout in any mesh of this node finds it while that wait lasts.
  *
  * Each link carries its age, so one that has ended runs out however often it is passed on. A rank
  * is not summoned again until it has testified, so nothing piles up for one that is stopped. */

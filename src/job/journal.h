@@ -129,6 +129,11 @@ typedef struct mfl_testimony {
     mfl_testified_wait waits[MFL_TESTIFIED_WAITS];
 } mfl_testimony;
 
+typedef struct mfl_hearsay {
+    uint64_t summoner, since; /* the rank and its wait */
+    mfl_testimony testimony;
+} mfl_hearsay;
+
 /* ---- Refused calls that took no turn; see job/lapse.h ---- */
 
 typedef struct mfl_lapse {
@@ -169,7 +174,7 @@ typedef struct mfl_journal {
     mfl_cell pulses[MFL_MAX_RANKS]; /* written by kernels */
 
     /* All that a rank of another node has here. Whoever holds `notices_lock` may write it. */
-    mfl_cell testimony[MFL_CELLS(mfl_testimony)];
+    mfl_cell hearsay[MFL_CELLS(mfl_hearsay)];
 
     mfl_cell lapse_count;
     mfl_cell lenient_until; /* with lapses that began before then; see has_erred_alike */

@@ -64,8 +64,8 @@ typedef struct mfl_remote {
 
     mfl_process processes[MFL_MAX_RANKS];
     struct mfl_summons {
-        uint64_t time;
-        bool is_open;
+        uint64_t time, since; /* and when the wait began */
+        bool is_open, was_in_vain;
     } summonses[MFL_MAX_RANKS]; /* this rank's latest, to each */
     mfl_rank_set summoners;     /* that have had no testimony */
     uint64_t exchanged;         /* when this rank last saw to both */

@@ -5,7 +5,9 @@
 #include "support/network.h"
 
 #include <meshfold/request.h>
+#include <meshfold/status.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define TIMEOUT 3.0 /* of rank 0's wait; no other ends */
@@ -18,7 +20,12 @@ typedef enum twist {
     LASTS,
     ENDS,         /* but the rank that was waiting does not go on */
     FALLS_SILENT, /* that rank checks its meshes no more */
+    IS_UNHEARD,   /* the rank that it waits for never has */
 } twist;
+
+/* As a part of the timeout. Hearsay counts for half of that, so an end comes too late for it to run
+ * out, and a silence only just early enough. */
+static const double twist_times[IS_UNHEARD + 1] = {[ENDS] = 0.6, [FALLS_SILENT] = 0.44};
 
 /* Each rank but the last waits for the next. */
 typedef struct chain {
@@ -84,9 +91,18 @@ static bool any_has_failed(const venues *at) {
     return false;
 }
 
+static void leave(rank *self, const venues *at, mfl_request *request) {
+    rank_meet(self);
+    for (int i = 0; i < at->count; i++)
+        mfl_mesh_abort(at->meshes[i], NULL);
+    mfl_request_destroy(request);
+    for (int i = 0; i < at->count; i++)
+        mfl_mesh_destroy(at->meshes[i]);
+}
+
 static void expect_verdict(rank *self, const chain *plot, mfl_status status) {
     char opening[96];
-    const int cause = self->size - (plot->twist == LASTS ? 1 : 2);
+    const int cause = self->size - (plot->twist == ENDS || plot->twist == FALLS_SILENT ? 2 : 1);
     if (plot->is_cycle)
         snprintf(opening, sizeof opening, "ranks wait for each other in a cycle");
     else if (self->plan->nodes[0] != self->plan->nodes[1])
@@ -107,10 +123,10 @@ static void chain_crosses_meshes(rank *self) {
     for (int i = 0; i < last + plot->is_cycle; i++)
         link_up(self, &at, i);
 
-    const long messages_before = traffic_sent(self).messages;
     const duo *own = &at.links[self->index];
+    const long messages_before = traffic_sent(self).messages;
     mfl_request *request = own->both ? start_barrier(self, own) : NULL;
-    const double twist_time = seconds_now() + TIMEOUT / 3;
+    const double twist_time = seconds_now() + twist_times[plot->twist] * TIMEOUT;
     bool has_arrived = false;
     for (bool failed = false; !rank_maximum(self, failed); pause_in(request)) {
         const twist now = seconds_now() < twist_time ? LASTS : plot->twist;
@@ -118,21 +134,59 @@ static void chain_crosses_meshes(rank *self) {
             request = start_barrier(self, &at.links[last - 1]);
             has_arrived = true;
         }
-        if (now != FALLS_SILENT || self->index != last - 1)
+        if (self->index != (now == FALLS_SILENT ? last - 1 : now == IS_UNHEARD ? last : -1))
             failed = any_has_failed(&at) && self->index == 0;
     }
     if (self->index == 0)
         expect_verdict(self, plot, mfl_mesh_check(own->mesh));
-    /* Ten summonses a second and as many testimonies, but none to a rank that does not answer. */
+    /* Ten summonses a second and as many testimonies, but one to a rank that does not answer. The
+     * barrier takes another. */
+    const long most = plot->twist == IS_UNHEARD ? 2 : (long)(20 * TIMEOUT) + 4L * self->size;
     const long messages = traffic_sent(self).messages - messages_before;
-    expect(self, messages <= 20 * TIMEOUT + 4 * self->size, "sent %ld messages", messages);
+    expect(self, messages <= most, "sent %ld messages", messages);
+    leave(self, &at, request);
+}
 
+static void expect_chain(rank *self, const char *wanted) {
+    char *report = NULL;
+    size_t bytes;
+    FILE *file = open_memstream(&report, &bytes);
+    require(self, file, "no memory");
+    expect_ok(self, mfl_report_jobs(rank_process(self, self->index), MFL_REPORT_TABLE, file));
+    fclose(file);
+    expect(self, strstr(report, wanted), "wanted \"%s\" in:\n%s", wanted, report);
+    free(report);
+}
+
+/* All ranks check their meshes for so long, and return together. */
+static void keep_checking(rank *self, const venues *at, mfl_request *request, double seconds) {
+    for (const double end = seconds_now() + seconds; !rank_maximum(self, seconds_now() > end);) {
+        expect(self, !any_has_failed(at), "%s", mfl_last_error());
+        pause_in(request);
+    }
+}
+
+/* Rank 1 hears that rank 2 waits for rank 0. Then all go on, and rank 0 waits for rank 2, which is
+ * at work and says nothing. */
+static void testimony_ends_with_its_wait(rank *self) {
+    venues at = {0};
+    link_up(self, &at, 1);
+    link_up(self, &at, 2);
+    const duo *first = &at.links[self->index == 1 ? 1 : 2];
+    mfl_request *request = self->index > 0 ? start_barrier(self, first) : NULL;
+    keep_checking(self, &at, request, 1);
+    if (self->index == 1)
+        expect_chain(self,
+                     "The hold-up is rank 0: rank 1 waits for rank 2, which waits for rank 0");
     rank_meet(self);
-    for (int i = 0; i < at.count; i++)
-        mfl_mesh_abort(at.meshes[i], NULL);
+    if (self->index != 1)
+        expect_ok(self, mfl_barrier(at.links[self->index == 0 ? 2 : 1].both, NULL));
     mfl_request_destroy(request);
-    for (int i = 0; i < at.count; i++)
-        mfl_mesh_destroy(at.meshes[i]);
+
+    request = self->index == 0 ? start_barrier(self, first) : NULL;
+    if (request && expect(self, !mfl_request_wait_for(request, 0.1), "the barrier has ended"))
+        expect_chain(self, "The hold-up is rank 2: rank 0 waits for rank 2.");
+    leave(self, &at, request);
 }
 
 #define CHAIN(title, where, placement, ...)                                                        \
@@ -150,5 +204,8 @@ const scenario hearsay_scenarios[] = {
     {CHAIN("cycle", AS_PROCESSES, "aabb", .is_cycle = true)},
     {CHAIN("wait-ends", AS_PROCESSES, "aabb", .twist = ENDS)},
     {CHAIN("witness-falls-silent", CPU_PROCESSES, "aabcd", .twist = FALLS_SILENT)},
+    {CHAIN("one-summons", CPU_PROCESSES, "aab", .twist = IS_UNHEARD)},
+    {"hearsay/ends-with-its-wait", testimony_ends_with_its_wait, CPU_PROCESSES, 3, .nodes = "aab",
+     .origin = MESH_LEFT_TO_BODY},
     {0},
 };

@@ -40,11 +40,15 @@ def disagree():
 
 
 def be_late():
+    """Rank 2 stays out of the last barrier meanwhile, which would close a cycle."""
     dist.barrier()
     group = dist.new_group([1, 2], timeout=timedelta(seconds=3))
+    store = dist.distributed_c10d._get_default_store()
     if dist.get_rank() == 1:
         with pytest.raises(meshfold.TimedOutError, match="rank 2 did not arrive"):
             dist.all_reduce(torch.ones(1), group=group)
+        store.set("gave up", "")
+    store.wait(["gave up"])
     dist.barrier()
     dist.destroy_process_group()
 
