@@ -17,7 +17,7 @@ typedef struct mfl_chain {
 } mfl_chain;
 
 /* The shortest way from `waiter`, through `wait`, to a rank that is not waiting; or else a cycle.
- */
+ * It ends at a vague wait, even the first, unless all ways on lead to the same rank. */
 void mfl_chain_follow(int waiter, const mfl_notice *wait, mfl_witness *witness, void *context,
                       mfl_chain *out);
 

@@ -60,6 +60,15 @@ static inline bool mfl_rank_set_has(const mfl_rank_set *set, int rank) {
     return set->words[rank / 64] >> rank % 64 & 1;
 }
 
+/* Returns how many. */
+static inline int mfl_rank_set_list(const mfl_rank_set *set, int ranks[MFL_MAX_RANKS]) {
+    int count = 0;
+    for (int rank = 0; rank < MFL_MAX_RANKS; rank++)
+        if (mfl_rank_set_has(set, rank))
+            ranks[count++] = rank;
+    return count;
+}
+
 static inline bool mfl_rank_set_is_empty(const mfl_rank_set *set) {
     return memcmp(set, &(mfl_rank_set){0}, sizeof *set) == 0;
 }
@@ -104,7 +113,8 @@ enum { MFL_NOTICES = 8 };
 typedef struct mfl_notice {
     uint64_t since, renewed;
     mfl_rank_set missing;
-    uint32_t is_relay;      /* see mfl_wait */
+    uint16_t is_relay;      /* see mfl_wait */
+    uint16_t is_vague;      /* all but one of `missing` may have done their part */
     uint32_t is_from_pulse; /* and so knows its group, but not its call */
     char doing[256];
 } mfl_notice;

@@ -9,14 +9,6 @@ static bool has_lasted(const mfl_job *job, const mfl_notice *wait) {
     return wait->renewed - wait->since >= mfl_notice_life(job);
 }
 
-static int list(const mfl_job *job, const mfl_rank_set *set, int ranks[MFL_MAX_RANKS]) {
-    int count = 0;
-    for (int rank = 0; rank < job->size; rank++)
-        if (mfl_rank_set_has(set, rank))
-            ranks[count++] = rank;
-    return count;
-}
-
 static bool ends_in_message(const mfl_log_copy *log) {
     const mfl_logged_call *latest = mfl_log_find(log, log->issued);
     for (int i = 0; i < MFL_LOGGED_MESSAGES; i++)
@@ -78,7 +70,7 @@ void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now) {
 
     for (mfl_notice *wait = waits; wait < waits + count && has_lasted(job, wait); wait++) {
         int peers[MFL_MAX_RANKS] = {0};
-        (void)list(job, &wait->missing, peers);
+        (void)mfl_rank_set_list(&wait->missing, peers);
         if (!holds_up_collective(journal, self->pulses[peers[0]]))
             continue;
         /* A notice is known by its beginning, which a pulse gives only roughly. */
@@ -93,31 +85,27 @@ void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now) {
         inquire_for_kernels(self, job, now);
 }
 
-/* Of several peers any may have done its part, even one that has died. So none is singled out. */
+/* Of several peers any may have done its part, even one that has died. */
 static mfl_status explain(mfl_job *job, const mfl_notice *wait, const int *ranks, int count,
                           uint64_t deadline) {
     const int dead = mfl_obituaries_find(job, ranks, count);
-    if (count == 1)
-        return dead < 0 ? mfl_wait_explain(job, wait, deadline)
-                        : mfl_fail_lost(job, job->rank, dead, wait->doing);
-    (void)mfl_fail_timeout(job->rank, ranks, count, job->timeout, wait->doing);
-    mfl_message_set("at least one of %s", mfl_last_error());
-    return dead < 0
-               ? MFL_TIMEOUT
-               : mfl_fail(MFL_TIMEOUT, "%s; rank %d has died or exited", mfl_last_error(), dead);
+    if (dead >= 0 && count == 1)
+        return mfl_fail_lost(job, job->rank, dead, wait->doing);
+    const mfl_status status = mfl_wait_explain(job, wait, deadline);
+    return dead < 0 ? status
+                    : mfl_fail(status, "%s; rank %d has died or exited", mfl_last_error(), dead);
 }
 
-mfl_status mfl_lookout_judge(mfl_job *job, const mfl_notice *wait, uint64_t limit) {
-    if (!has_lasted(job, wait))
+mfl_status mfl_lookout_judge(mfl_job *job, mfl_notice wait, uint64_t limit) {
+    if (!has_lasted(job, &wait))
         return MFL_OK;
     int ranks[MFL_MAX_RANKS] = {0};
-    const int count = list(job, &wait->missing, ranks);
-    const uint64_t deadline = mfl_deadline(wait->since, limit);
-    if (count == 1) {
-        mfl_notice_post(mfl_job_journal(job), wait);
-        if (!mfl_inquiry_pursue(job, deadline, wait->renewed))
-            return MFL_OK;
-    }
-    return wait->renewed < deadline ? MFL_OK
-                                    : mfl_job_fail(job, explain(job, wait, ranks, count, deadline));
+    const int count = mfl_rank_set_list(&wait.missing, ranks);
+    wait.is_vague = count > 1;
+    mfl_notice_post(mfl_job_journal(job), &wait);
+    const uint64_t deadline = mfl_deadline(wait.since, limit);
+    const bool has_heard = mfl_inquiry_pursue(job, deadline, wait.renewed);
+    return has_heard && wait.renewed >= deadline
+               ? mfl_job_fail(job, explain(job, &wait, ranks, count, deadline))
+               : MFL_OK;
 }

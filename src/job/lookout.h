@@ -21,7 +21,7 @@ void mfl_lookout_pass_on_pulses(mfl_lookout *self, mfl_job *job, uint64_t now);
 
 /* For a kernel that waits for ranks of other nodes. Call it at each review; it fails the mesh once
  * the wait has lasted for `limit` (0: none). Such a kernel cannot tell which of several ranks holds
- * it up, so only a wait for one is followed, or posted for others to follow. */
-mfl_status mfl_lookout_judge(mfl_job *job, const mfl_notice *wait, uint64_t limit);
+ * it up, so that wait is posted as vague. */
+mfl_status mfl_lookout_judge(mfl_job *job, mfl_notice wait, uint64_t limit);
 
 #endif

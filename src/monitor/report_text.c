@@ -18,7 +18,8 @@ static void print_call(const char *before, const mfl_reported_call *call, FILE *
 }
 
 static void print_wait(const mfl_report *report, const mfl_notice *wait, FILE *file) {
-    fprintf(file, "%.1f s for", mfl_report_seconds_since(report, wait->since));
+    fprintf(file, "%.1f s for%s", mfl_report_seconds_since(report, wait->since),
+            wait->is_vague ? " at least one of" : "");
     enum { MOST_NAMED = 8 };
     int count = 0;
     for (int actor = 0; actor < report->scene->actor_count; actor++)

@@ -113,7 +113,7 @@ static void play(rank *self) {
         mfl_remote_listen(job);
         mfl_lookout_pass_on_pulses(&lookout, job, wait.renewed);
         if (how == ON_WIRE || how == RECEIVING)
-            (void)mfl_lookout_judge(job, &wait, limit);
+            (void)mfl_lookout_judge(job, wait, limit);
     }
     expect(self, mfl_now() - wait.since >= job->timeout / 2, "the verdict came early");
     expect_error(self, mfl_job_check(job), MFL_TIMEOUT, NULL);
@@ -151,6 +151,19 @@ static const scenario scenarios[] = {
     {TABLEAU("several-peers-further-on", "abcd",
              {{ON_WIRE, R(2)}, {IDLE, 0}, {ON_WIRE, R(1) | R(3)}}, 0,
              .opening = "rank 2 did not arrive within")},
+    /* As in an all-to-all-v, whose blocks cross pair by pair. */
+    {TABLEAU("several-peers-one-cause", "aabb",
+             {{ON_WIRE, R(2) | R(3)}, {ON_WIRE, R(2) | R(3)}, {STOPPED, R(3)}, {AT_MEETING, R(2)}},
+             0, .opening = "rank 2 did not arrive")},
+    {TABLEAU("several-peers-everywhere", "aabb",
+             {{ON_WIRE, R(2) | R(3)}, {ON_WIRE, R(2) | R(3)}, {IDLE, 0}, {ON_WIRE, R(0) | R(1)}}, 3,
+             .opening = "rank 2 did not arrive within")},
+    {TABLEAU("several-peers-no-cause", "aabb",
+             {{ON_WIRE, R(2) | R(3)}, {IDLE, 0}, {ON_WIRE, R(0)}, {ON_WIRE, R(0)}}, 0,
+             .opening = "at least one of rank 2, rank 3 did not arrive")},
+    /* Rank 1 may have sent, and ranks 0 and 2 be in a cycle. */
+    {TABLEAU("several-senders", "abcd", {{RECEIVING, R(1) | R(2)}, {IDLE, 0}, {ON_WIRE, R(0)}}, 0,
+             .opening = "at least one of rank 1, rank 2 did not arrive")},
     {TABLEAU("cycle", "aabb", {{ON_WIRE, R(2)}, {IDLE, 0}, {AT_MEETING, R(3)}, {ON_WIRE, R(0)}}, 0,
              .opening = "ranks wait for each other in a cycle")},
     {TABLEAU("from-within-a-node", "aabb",

@@ -138,7 +138,7 @@ static void judge_errand(const mfl_wire *wire, const mfl_beacon *beacon, uint64_
     for (int i = list_awaited(wire, &beacon->errand, ranks); i-- > 0;)
         mfl_rank_set_add(&wait.missing, ranks[i]);
     snprintf(wait.doing, sizeof wait.doing, "%s", describe_errand(wire, beacon).text);
-    (void)mfl_lookout_judge(wire->members->job, &wait, beacon->errand.limit);
+    (void)mfl_lookout_judge(wire->members->job, wait, beacon->errand.limit);
 }
 
 static int find_dead_member(const mfl_wire *wire) {
