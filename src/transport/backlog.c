@@ -166,6 +166,7 @@ int mfl_backlog_waits(const mfl_backlog *backlog, int actor, mfl_notice out[MFL_
     for (size_t at = backlog->starts[actor]; at < backlog->starts[actor + 1] && count < MFL_NOTICES;
          at++) {
         const mfl_pile *pile = &backlog->piles[at];
+        out[count] = (mfl_notice){.is_relay = true};
         if (has_arrived(backlog, pile) && find_missing(backlog, pile, &out[count].missing))
             describe(pile, &out[count++]);
     }

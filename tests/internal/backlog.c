@@ -52,6 +52,7 @@ static const char *diagnose(const mfl_board *board) {
     mfl_scene scene;
     mfl_backlog backlog;
     mfl_notice waits[MFL_NOTICES];
+    memset(waits, 0xff, sizeof waits); /* no field may be left as it was */
     mfl_scene_open(&scene, (mfl_board_view){board, RANKS, 0});
     mfl_backlog_read(&scene, &backlog);
     const bool is_waiting = mfl_backlog_waits(&backlog, 0, waits) > 0;
