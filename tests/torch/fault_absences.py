@@ -84,12 +84,14 @@ def reduce_in(group, device):
     dist.barrier(group)
 
 
-def wait_in_a_chain(device, folder):
+def wait_in_a_chain(device, folder, nodes):
     """Rank 0 waits for rank 2, which waits for the culprit in a group with a later deadline."""
     near, far = pair_up(device, [0, 2], SHORT), pair_up(device, [1, 2], ranks.TIMEOUT)
     culprit = process_of(CULPRIT)
     if dist.get_rank() == 0:
-        with pytest.raises(meshfold.TimedOutError, match=rf"^process {culprit} \(number 1 of 3\b"):
+        where = ", on another node" if nodes and nodes[CULPRIT] != nodes[0] else ""
+        opening = rf"^process {culprit} \(number 1 of 3{where}\)"
+        with pytest.raises(meshfold.TimedOutError, match=opening):
             reduce_in(near, device)
         announce(folder, "gave up")
     else:

@@ -113,8 +113,8 @@ def test_an_absence(run, absence, tmp_path):
 
 @on_each_device
 @pytest.mark.parametrize("nodes", [None, "011", "010", "001"])
-def test_a_chain_names_its_first_cause(run, tmp_path):
-    run(absences.wait_in_a_chain, tmp_path)
+def test_a_chain_names_its_first_cause(run, tmp_path, nodes):
+    run(absences.wait_in_a_chain, tmp_path, nodes)
 
 
 @on_each_device
