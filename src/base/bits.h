@@ -52,4 +52,10 @@ MFL_INLINE uint64_t mfl_hash(uint64_t hash, uint64_t word) {
     return x ^ (x >> 31);
 }
 
+MFL_INLINE uint64_t mfl_hash_text(uint64_t hash, const char *text) {
+    while (*text)
+        hash = mfl_hash(hash, (unsigned char)*text++);
+    return hash;
+}
+
 #endif

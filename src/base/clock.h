@@ -20,7 +20,7 @@ static inline uint64_t mfl_deadline(uint64_t start, uint64_t timeout) {
     return timeout ? start + timeout : UINT64_MAX;
 }
 
-/* The clock may have started less than `span` ago. */
+/* The difference, but at least 0: the clock may be young, or have been read in another order. */
 static inline uint64_t mfl_before(uint64_t time, uint64_t span) {
     return span < time ? time - span : 0;
 }

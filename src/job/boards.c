@@ -52,10 +52,7 @@ static void identify_machine(void) {
     (void)uname(&names);
     char boot[64];
     read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
-    char text[sizeof boot + sizeof names.nodename];
-    snprintf(text, sizeof text, "%s%s", boot, names.nodename);
-    for (const char *letter = text; *letter; letter++)
-        machine_token = mfl_hash(machine_token, (unsigned char)*letter);
+    machine_token = mfl_hash_text(mfl_hash_text(0, boot), names.nodename);
 }
 
 /* Other machines, and containers that share a socket namespace, reuse our process id. */

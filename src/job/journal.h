@@ -157,10 +157,7 @@ typedef struct mfl_lapse {
 
 /* The high half of a kernel's pulse, which tells its group. See mfl_gpu_watch. */
 static inline uint64_t mfl_pulse_label(const char *group) {
-    uint64_t hash = 0;
-    while (*group)
-        hash = mfl_hash(hash, (unsigned char)*group++);
-    return hash >> 32 << 32;
+    return mfl_hash_text(0, group) >> 32 << 32;
 }
 
 /* ---- The whole ---- */

@@ -5,7 +5,7 @@
 static mfl_notice notice_of(const mfl_journal *journal, uint64_t pulse) {
     const uint64_t periods = (uint32_t)pulse;
     const uint64_t now = mfl_now();
-    mfl_notice notice = {.since = now - mfl_min(periods << MFL_GPU_PERIOD_SHIFT, now),
+    mfl_notice notice = {.since = mfl_before(now, periods << MFL_GPU_PERIOD_SHIFT),
                          .renewed = now,
                          .is_from_pulse = true,
                          .doing = "a kernel"};

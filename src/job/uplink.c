@@ -19,7 +19,7 @@ struct mfl_uplink {
     struct {
         mfl_status status;
         char reason[TROUBLE_BYTES];
-    } troubles[MFL_MAX_RANKS]; /* why a transfer with each rank first broke */
+    } troubles[MFL_MAX_RANKS]; /* why a transfer with each rank broke; see note */
 };
 
 static const char *reason_for(const mfl_network *network, mfl_status status) {

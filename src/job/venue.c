@@ -10,9 +10,10 @@
 
 mfl_venue mfl_venue_of(const char *name, uint64_t attempt, int rank, int size,
                        const uint8_t *nodes) {
-    mfl_venue venue = {.name = name, .address = mfl_hash(0, attempt), .rank = rank, .host = rank};
-    for (const char *letter = name; *letter; letter++)
-        venue.address = mfl_hash(venue.address, (unsigned char)*letter);
+    mfl_venue venue = {.name = name,
+                       .address = mfl_hash_text(mfl_hash(0, attempt), name),
+                       .rank = rank,
+                       .host = rank};
     int neighbours = 0;
     for (int peer = 0; peer < size; peer++) {
         if (peer == rank || (nodes && nodes[peer] != nodes[rank]))

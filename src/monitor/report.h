@@ -40,7 +40,7 @@ typedef struct mfl_report {
 } mfl_report;
 
 static inline double mfl_report_seconds_since(const mfl_report *report, uint64_t time) {
-    return time < report->now ? (double)(report->now - time) / MFL_SECOND : 0;
+    return (double)mfl_before(report->now, time) / MFL_SECOND;
 }
 
 void mfl_report_print_text(const mfl_report *report, bool with_calls, FILE *file);

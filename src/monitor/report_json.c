@@ -33,7 +33,7 @@ static void print_actor(const mfl_report *report, const char *before, int actor,
 
 static void print_wait(const mfl_report *report, const mfl_notice *wait, FILE *file) {
     mfl_json_string("{\"at\": ", wait->doing, file);
-    print_seconds(", \"seconds\": ", report->now - mfl_min(wait->since, report->now), file);
+    print_seconds(", \"seconds\": ", mfl_before(report->now, wait->since), file);
     fputs(", \"for\": [", file);
     for (int actor = 0, named = 0; actor < report->scene->actor_count; actor++)
         if (mfl_rank_set_has(&wait->missing, actor))

@@ -166,7 +166,7 @@ static void cause_is_in_another_mesh(rank *self) {
 
 const scenario blame_scenarios[] = {
     {"blame/first-cause", first_cause_is_named, BOTH_BACK_ENDS, 4, .timeout = TIMEOUT},
-    {"blame/call-ahead", call_ahead_is_no_wait, GPU_THREADS | GPU_PROCESSES, 3, .timeout = TIMEOUT},
+    {"blame/call-ahead", call_ahead_is_no_wait, ON_GPU, 3, .timeout = TIMEOUT},
     {"blame/opposite-order", cycle_is_shown, BOTH_BACK_ENDS, 2, .timeout = TIMEOUT},
     {"blame/cycle-of-three", cycle_is_shown, CPU_THREADS | GPU_THREADS, 3, .timeout = TIMEOUT},
     {"blame/two-receives", receives_form_a_cycle, CPU_THREADS, 2, .timeout = TIMEOUT},
